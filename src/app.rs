@@ -1,0 +1,65 @@
+//! What every request and command shares.
+
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use object_store::ObjectStore;
+use object_store::local::LocalFileSystem;
+use sqlx::PgPool;
+use tokio::sync::Semaphore;
+
+use crate::database::private_folder;
+use crate::error::Result;
+use crate::graph::Graphs;
+
+#[derive(Clone)]
+pub struct App(Arc<Shared>);
+
+pub struct Shared {
+    pub pool: PgPool,
+    /// Attachments, by project and content hash.
+    pub files: Box<dyn ObjectStore>,
+    /// Where large uploads wait, as unnamed files.
+    pub spool_dir: PathBuf,
+    /// The start of every link that leaves a page, without a final slash.
+    pub url: String,
+    pub graphs: Graphs,
+    heavy_work: Arc<Semaphore>,
+}
+
+impl App {
+    pub fn new(pool: PgPool, data_dir: &Path, url: &str) -> anyhow::Result<Self> {
+        let files =
+            LocalFileSystem::new_with_prefix(private_folder(data_dir, "attachments")?)?.with_fsync(true);
+        Ok(Self(Arc::new(Shared {
+            pool,
+            files: Box::new(files),
+            spool_dir: private_folder(data_dir, "uploads")?,
+            url: url.trim_end_matches('/').to_owned(),
+            graphs: Graphs::default(),
+            heavy_work: Arc::new(Semaphore::new(std::thread::available_parallelism()?.get().max(2))),
+        })))
+    }
+
+    /// Runs work that needs much time or memory, one piece per core, away from the request threads.
+    pub async fn compute<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let permit = self.heavy_work.clone().acquire_owned().await?;
+        tokio::task::spawn_blocking(move || {
+            let _permit = permit;
+            work()
+        })
+        .await?
+    }
+}
+
+impl Deref for App {
+    type Target = Shared;
+
+    fn deref(&self) -> &Shared {
+        &self.0
+    }
+}

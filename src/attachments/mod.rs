@@ -1,0 +1,185 @@
+//! Files attached to items, stored by the hash of their content.
+
+pub mod api;
+pub mod pages;
+
+use std::io::Read;
+
+use axum::body::Body;
+use axum::extract::Request;
+use axum::http::header;
+use axum::response::{IntoResponse, Response};
+use chrono::{DateTime, Utc};
+use object_store::ObjectStoreExt;
+use object_store::path::Path;
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::accounts::Admin;
+use crate::changes::{Change, Entry};
+use crate::error::{Error, Result};
+use crate::items::{self, Item, Kind};
+use crate::projects::{Access, Role};
+use crate::text;
+use crate::web::download;
+use crate::web::upload::{File, Upload};
+
+const SIZE_LIMIT: usize = 100 << 20;
+/// Types that a browser shows without running anything. All others are only ever saved.
+const PICTURES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
+
+#[derive(Serialize, ToSchema)]
+pub struct Attachment {
+    pub id: i32,
+    pub name: String,
+    pub size: i64,
+    pub sha256: String,
+    pub author: String,
+    pub time: DateTime<Utc>,
+}
+
+impl Attachment {
+    pub fn is_picture(&self) -> bool {
+        picture_type(&self.name).is_some()
+    }
+
+    pub fn kibibytes(&self) -> i64 {
+        (self.size + 1023) / 1024
+    }
+}
+
+fn picture_type(name: &str) -> Option<&'static str> {
+    mime_guess::from_path(name).first_raw().filter(|guessed| PICTURES.contains(guessed))
+}
+
+pub fn folder(project: i32) -> Path {
+    Path::from(project.to_string())
+}
+
+fn location(access: &Access, hash: &[u8]) -> Path {
+    Path::from(format!("{}/{}", folder(access.project_id()), hex::encode(hash)))
+}
+
+/// Attaches the files in a request's body.
+pub async fn receive(
+    access: &Access,
+    kind: Kind,
+    key: &str,
+    request: Request,
+    name: Option<String>,
+) -> Result<Vec<Attachment>> {
+    access.require(Role::Tester)?;
+    let item = items::get(access, Some(kind), key).await?;
+    add(access, &item, Upload::receive(access.app(), request, name, SIZE_LIMIT).await?.only_files()?).await
+}
+
+pub async fn add(access: &Access, item: &Item, files: Vec<File>) -> Result<Vec<Attachment>> {
+    let names = files.iter().map(name_of).collect::<Result<Vec<_>>>()?;
+    if files.is_empty() {
+        return Err(Error::field("file", "Choose a file."));
+    }
+    // The files are written under the project's lock, so that a purge cannot take one that is being attached.
+    let mut change = Change::begin(access, Role::Tester).await?;
+    let mut ids = Vec::new();
+    for (mut file, name) in files.into_iter().zip(&names) {
+        let mut bytes = Vec::with_capacity(file.size);
+        file.content.read_to_end(&mut bytes)?;
+        access.app().files.put(&location(access, &file.hash), bytes.into()).await?;
+        change.cover(file.hash);
+        let id = sqlx::query_scalar!(
+            "INSERT INTO attachments (project_id, id, item_id, name, size, hash, since)
+             SELECT $1, coalesce(max(id), 0) + 1, $2, $3, $4, $5, $6 FROM attachments WHERE project_id = $1 RETURNING id",
+            access.project_id(),
+            item.id,
+            name,
+            file.size as i64,
+            &file.hash,
+            change.number()
+        );
+        ids.push(id.fetch_one(change.db()).await?);
+    }
+    change
+        .commit(Entry::on(
+            item.id,
+            "attachment.add",
+            format!("Attached {} to {}", names.join(", "), item.key),
+        ))
+        .await?;
+    Ok(list(access, item).await?.into_iter().filter(|attachment| ids.contains(&attachment.id)).collect())
+}
+
+fn name_of(file: &File) -> Result<String> {
+    let name = file.name.as_deref().and_then(|path| path.rsplit(['/', '\\']).next());
+    text::required("filename", name.unwrap_or("attachment"), 255)
+}
+
+pub async fn list(access: &Access, item: &Item) -> Result<Vec<Attachment>> {
+    let attachments = sqlx::query_as!(
+        Attachment,
+        r#"SELECT file.id, file.name, size, encode(file.hash, 'hex') AS "sha256!", users.name AS author, time
+           FROM attachments file JOIN changes ON (changes.project_id, number) = ($1, since) JOIN users ON users.id = user_id
+           WHERE file.project_id = $1 AND file.item_id = $2 AND until IS NULL ORDER BY file.id"#,
+        access.project_id(),
+        item.id
+    );
+    Ok(attachments.fetch_all(access.pool()).await?)
+}
+
+pub async fn open(access: &Access, id: i32) -> Result<Response> {
+    let file = sqlx::query!(
+        "SELECT name, size, hash FROM attachments WHERE project_id = $1 AND id = $2 AND NOT purged",
+        access.project_id(),
+        id
+    )
+    .fetch_optional(access.pool())
+    .await?
+    .ok_or_else(|| missing(id))?;
+    let content = access.app().files.get(&location(access, &file.hash)).await?.into_stream();
+    let picture = picture_type(&file.name);
+    let headers = [
+        (header::CONTENT_SECURITY_POLICY, "sandbox".to_owned()),
+        (header::CONTENT_LENGTH, file.size.to_string()),
+    ];
+    let kind = download(&file.name, picture.unwrap_or("application/octet-stream"), picture.is_some());
+    Ok((kind, headers, Body::from_stream(content)).into_response())
+}
+
+/// Takes an attachment off its item. Its file stays, unless an administrator asks to `purge` it.
+pub async fn remove(access: &Access, id: i32, purge: bool) -> Result<()> {
+    if purge {
+        Admin::check(access.user())?;
+    }
+    let mut change = Change::begin(access, Role::Tester).await?;
+    let file = sqlx::query!(
+        "UPDATE attachments SET until = coalesce(until, $3), purged = $4
+         WHERE project_id = $1 AND id = $2 AND NOT purged AND (until IS NULL OR $4) RETURNING item_id, name, hash",
+        access.project_id(),
+        id,
+        change.number(),
+        purge
+    )
+    .fetch_optional(change.db())
+    .await?
+    .ok_or_else(|| missing(id))?;
+    let (action, verb) =
+        if purge { ("attachment.purge", "Purged") } else { ("attachment.remove", "Removed") };
+    change.commit(Entry::on(file.item_id, action, format!("{verb} attachment {id}, {}", file.name))).await?;
+    if purge { delete_if_unused(access, &file.hash).await } else { Ok(()) }
+}
+
+async fn delete_if_unused(access: &Access, hash: &[u8]) -> Result<()> {
+    let mut lock = Change::begin(access, Role::Tester).await?;
+    let used = sqlx::query!(
+        "SELECT id FROM attachments WHERE project_id = $1 AND hash = $2 AND NOT purged LIMIT 1",
+        access.project_id(),
+        hash
+    );
+    if used.fetch_optional(lock.db()).await?.is_none() {
+        access.app().files.delete(&location(access, hash)).await?;
+    }
+    Ok(())
+}
+
+fn missing(id: i32) -> Error {
+    Error::NotFound(format!("There is no attachment {id}."))
+}

@@ -1,0 +1,141 @@
+//! Every write to a project is one change. Changes are numbered, chained by hashes, and never altered:
+//! they are the audit trail, and the instants at which the past can be viewed.
+
+pub mod api;
+mod moment;
+pub mod pages;
+pub mod trail;
+
+use chrono::{DateTime, Utc};
+use sha2::{Digest, Sha256};
+use sqlx::{PgConnection, Postgres, Transaction};
+
+pub use moment::{Instant, Moment};
+
+use crate::error::{Error, Result};
+use crate::graph::View;
+use crate::projects::{Access, Role};
+
+/// A write in progress. It holds its project's write lock, and stores nothing unless it is committed.
+pub struct Change<'a> {
+    transaction: Transaction<'static, Postgres>,
+    access: &'a Access,
+    /// The project just before this change, and the time at which this change began.
+    before: Moment,
+    previous_hash: Vec<u8>,
+    content: Sha256,
+    alters_graph: bool,
+}
+
+/// What the audit trail says of a change.
+pub struct Entry {
+    pub action: &'static str,
+    /// Never names a person, so that a name can be erased; `person` does that.
+    pub summary: String,
+    pub item: Option<i32>,
+    pub person: Option<i32>,
+}
+
+impl Entry {
+    pub fn new(action: &'static str, summary: impl Into<String>) -> Self {
+        Self { action, summary: summary.into(), item: None, person: None }
+    }
+
+    pub fn on(item: i32, action: &'static str, summary: impl Into<String>) -> Self {
+        Self { item: Some(item), ..Self::new(action, summary) }
+    }
+}
+
+impl<'a> Change<'a> {
+    pub async fn begin(access: &'a Access, role: Role) -> Result<Self> {
+        access.require(role)?;
+        Self::within(access.pool().begin().await?, access).await
+    }
+
+    pub async fn within(mut transaction: Transaction<'static, Postgres>, access: &'a Access) -> Result<Self> {
+        let project = access.project_id();
+        sqlx::query!("SELECT id FROM projects WHERE id = $1 FOR NO KEY UPDATE", project)
+            .fetch_optional(&mut *transaction)
+            .await?
+            .ok_or_else(|| Error::NotFound("This project has just been purged.".into()))?;
+        let (before, previous_hash) = Moment::latest(&mut transaction, project, i64::MAX).await?;
+        Ok(Self { transaction, access, before, previous_hash, content: Sha256::new(), alters_graph: false })
+    }
+
+    pub fn db(&mut self) -> &mut PgConnection {
+        &mut self.transaction
+    }
+
+    pub fn access(&self) -> &'a Access {
+        self.access
+    }
+
+    pub fn project_id(&self) -> i32 {
+        self.access.project_id()
+    }
+
+    pub fn number(&self) -> i64 {
+        self.before.change + 1
+    }
+
+    /// When it got the write lock, by the database's clock.
+    pub fn began(&self) -> DateTime<Utc> {
+        self.before.time
+    }
+
+    /// The graph as it stood before this change.
+    pub async fn graph(&mut self) -> Result<View> {
+        self.access.app().graphs.view(&mut self.transaction, self.access.project_id(), self.before).await
+    }
+
+    /// Says that this change stores something that `graph` loads.
+    pub fn alters_graph(&mut self) {
+        self.alters_graph = true;
+    }
+
+    /// Puts stored bytes under this change's hash.
+    pub fn cover(&mut self, bytes: impl AsRef<[u8]>) {
+        self.content.update(bytes);
+    }
+
+    pub async fn commit(mut self, entry: Entry) -> Result<()> {
+        let (project, number, user) = (self.project_id(), self.number(), self.access.user().id);
+        // From taking its time until it is visible, the change holds a lock that `Moment::at` waits for.
+        let time = sqlx::query_scalar!(
+            r#"SELECT greatest(clock_timestamp(), (SELECT max(time) FROM changes WHERE project_id = $1) + interval '1 microsecond') AS "time!"
+               FROM pg_advisory_xact_lock($2, $1)"#,
+            project,
+            moment::COMMIT_LOCK
+        )
+        .fetch_one(&mut *self.transaction)
+        .await?;
+        let link = trail::Link {
+            number,
+            time,
+            user_id: user,
+            action: entry.action.to_owned(),
+            item_id: entry.item,
+            person_id: entry.person,
+            summary: entry.summary,
+            content_hash: self.content.finalize().to_vec(),
+            hash: vec![],
+        };
+        sqlx::query!(
+            "INSERT INTO changes VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
+            project,
+            number,
+            time,
+            user,
+            link.action,
+            link.item_id,
+            link.person_id,
+            link.summary,
+            link.content_hash,
+            link.hash_after(&self.previous_hash),
+            self.alters_graph
+        )
+        .execute(&mut *self.transaction)
+        .await?;
+        Ok(self.transaction.commit().await?)
+    }
+}

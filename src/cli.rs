@@ -1,0 +1,142 @@
+//! The command line.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::{Args, Parser, Subcommand};
+use sqlx::PgPool;
+
+use crate::accounts::{self, invitations, tokens};
+use crate::app::App;
+use crate::database::{self, cluster};
+use crate::{demo, server};
+
+const DEFAULT_ADDRESS: &str = "127.0.0.1:8290";
+
+/// Self-hosted test management. With no command, it serves.
+#[derive(Parser)]
+#[command(version)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Args)]
+struct Options {
+    /// Holds attachments and the private database [default: ~/.local/share/casebook, or /var/lib/casebook for root]
+    #[arg(long, global = true, env = "CASEBOOK_DATA_DIR", value_name = "DIR")]
+    data_dir: Option<PathBuf>,
+    /// Use this PostgreSQL instead of a private one
+    #[arg(long, global = true, env = "CASEBOOK_DATABASE_URL", value_name = "URL", hide_env_values = true)]
+    database_url: Option<String>,
+    /// The address to serve on
+    #[arg(long, global = true, env = "CASEBOOK_LISTEN", value_name = "ADDR", default_value = DEFAULT_ADDRESS)]
+    listen: SocketAddr,
+    /// The address at which people reach Casebook, for links [default: http://ADDR]
+    #[arg(long, global = true, env = "CASEBOOK_PUBLIC_URL", value_name = "URL", value_parser = public_url)]
+    public_url: Option<String>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Migrate the database and serve
+    Serve,
+    /// Manage users
+    #[command(subcommand)]
+    User(UserCommand),
+    /// Manage API tokens
+    #[command(subcommand)]
+    Token(TokenCommand),
+    /// Add the demonstration project
+    Demo,
+    /// Stop the private database once nothing uses it
+    #[command(hide = true)]
+    KeepDatabase,
+}
+
+#[derive(Subcommand)]
+enum UserCommand {
+    /// Add a user, and print a one-time link for choosing a password
+    Add {
+        email: String,
+        /// Make the user an administrator
+        #[arg(long, env = "CASEBOOK_ADMIN")]
+        admin: bool,
+    },
+    /// Print a one-time link with which a user chooses a new password
+    Reset { email: String },
+}
+
+#[derive(Subcommand)]
+enum TokenCommand {
+    /// Print a new API token of a user
+    Add { email: String },
+}
+
+fn public_url(text: &str) -> Result<String, &'static str> {
+    match text.trim_end_matches('/').split_once("://") {
+        Some(("http" | "https", host)) if !host.is_empty() && !host.contains('/') => Ok(text.to_owned()),
+        _ => Err("give a scheme and a host with no path, such as https://casebook.example.com"),
+    }
+}
+
+impl Cli {
+    pub fn run(self) -> Result<()> {
+        let Self { command, options } = self;
+        let data_dir = database::data_dir(options.data_dir.clone())?;
+        if let Some(Command::KeepDatabase) = command {
+            return cluster::keep(&data_dir);
+        }
+        let (connection, _cluster) = match &options.database_url {
+            Some(url) => (url.parse().context("the database URL cannot be read")?, None),
+            None => {
+                let cluster = cluster::Cluster::open(&data_dir, &std::env::current_exe()?)?;
+                (cluster.connection(), Some(cluster))
+            }
+        };
+        tokio::runtime::Runtime::new()?.block_on(async {
+            let pool = database::connect(connection).await?;
+            let outcome = match command.unwrap_or(Command::Serve) {
+                Command::Serve => {
+                    server::serve(pool.clone(), &data_dir, options.listen, options.public_url).await
+                }
+                command => {
+                    let url = link_base(&pool, options.public_url).await?;
+                    administer(&App::new(pool.clone(), &data_dir, &url)?, command).await
+                }
+            };
+            // A request that outlived the server's grace period may still hold a connection.
+            let _ = tokio::time::timeout(std::time::Duration::from_secs(2), pool.close()).await;
+            outcome
+        })
+    }
+}
+
+async fn link_base(pool: &PgPool, given: Option<String>) -> Result<String> {
+    let last_served = sqlx::query_scalar!("SELECT url FROM instance").fetch_optional(pool).await?;
+    Ok(given.or(last_served).unwrap_or_else(|| format!("http://{DEFAULT_ADDRESS}")))
+}
+
+async fn administer(app: &App, command: Command) -> Result<()> {
+    let output = match command {
+        Command::User(UserCommand::Add { email, admin }) => {
+            invitations::add_user(app, &email, admin).await?.link
+        }
+        Command::User(UserCommand::Reset { email }) => {
+            invitations::renew(app, &accounts::by_email(app, &email).await?).await?.link
+        }
+        Command::Token(TokenCommand::Add { email }) => {
+            tokens::add(app, &accounts::by_email(app, &email).await?, "Made on the command line").await?.token
+        }
+        Command::Demo => {
+            let owner = accounts::first_administrator(app).await?;
+            format!("{}/p/{}", app.url, demo::load(app, &owner).await?)
+        }
+        Command::Serve | Command::KeepDatabase => unreachable!("handled by `run`"),
+    };
+    println!("{output}");
+    Ok(())
+}

@@ -1,0 +1,101 @@
+//! The demonstration project: an invented payment service a few days before a release.
+//! It is made by the same operations that people and CI use.
+
+mod pipeline;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::json;
+
+use crate::accounts::User;
+use crate::app::App;
+use crate::attachments;
+use crate::builds::{self, Naming};
+use crate::comments::{self, NewComment};
+use crate::error::{Error, Result};
+use crate::items::save::{self, Draft};
+use crate::items::{self, Kind};
+use crate::projects::{self, Access, NewProject};
+use crate::runs::by_hand::{self, Recording};
+use crate::waivers::{self, Subject, Terms};
+use crate::web::upload::File;
+
+#[derive(Deserialize)]
+struct Entry {
+    kind: Kind,
+    /// For a run.
+    #[serde(default)]
+    results: Vec<Recording>,
+    #[serde(flatten)]
+    draft: Draft,
+}
+
+/// Adds the project with `owner` as its manager, and returns its key.
+pub async fn load(app: &App, owner: &User) -> Result<String> {
+    let access = create_project(app, owner).await?;
+    // In a task of its own, so that closing the tab does not leave half a project.
+    tokio::spawn(async move {
+        add(&access, include_str!("specification.json")).await?;
+        pipeline::run(&access).await?;
+        add(&access, include_str!("testing.json")).await?;
+        follow_up(&access).await?;
+        Ok(access.project().key.clone())
+    })
+    .await?
+}
+
+async fn create_project(app: &App, owner: &User) -> Result<Access> {
+    let mut number = 1;
+    loop {
+        let key = if number == 1 { "demo".to_owned() } else { format!("demo-{number}") };
+        match projects::create(app, owner, NewProject { key, name: "Payments (demonstration)".into() }).await
+        {
+            Err(Error::Conflict(_)) => number += 1,
+            created => return created,
+        }
+    }
+}
+
+async fn add(access: &Access, entries: &str) -> Result<()> {
+    for Entry { kind, results, draft } in serde_json::from_str::<Vec<Entry>>(entries)? {
+        let item = save::create(access, kind, draft).await?;
+        for recording in results {
+            by_hand::record(access, &item.key, recording).await?;
+        }
+    }
+    Ok(())
+}
+
+/// What happened after the testing, and has made some of its evidence stale.
+async fn follow_up(access: &Access) -> Result<()> {
+    let longer = json!({"revision": 1, "title": "Refunds are possible for 90 days", "text": "A payment can be refunded for 90 days after capture."});
+    save::update(access, Kind::Requirement, "REQ-12", from(longer)?).await?;
+    let stricter = json!({"revision": 1, "outputs": "The export opens in a spreadsheet, and its total equals the payout to the cent."});
+    save::update(access, Kind::Case, "TC-10", from(stricter)?).await?;
+    builds::add_name(access, &Naming { build: "2.4.0-rc3".into(), name: "9f2c41e".into() }).await?;
+
+    let subject = Subject {
+        case: pipeline::flaky_case(access).await?,
+        environment: Some("Safari".into()),
+        variant: None,
+    };
+    let reason = "The test's mail server times out on the Safari machine only. It passes in Chrome, and the mail does not depend on the browser.";
+    waivers::grant(
+        access,
+        &[subject],
+        Terms { reason: reason.into(), until: None, until_next_result: false },
+    )
+    .await?;
+
+    let text = "The second request reads the balance before the first has written it. A row lock on the payment should fix it.".into();
+    comments::add(access, Kind::Incident, "INC-3", NewComment { text }).await?;
+    let ledger = File::from_bytes(
+        "ledger.csv",
+        b"entry,amount,balance\ncapture,100.00,100.00\nrefund,-60.00,40.00\nrefund,-60.00,-20.00\n",
+    )?;
+    attachments::add(access, &items::get(access, None, "INC-3").await?, vec![ledger]).await.map(drop)
+}
+
+fn from<T: DeserializeOwned>(value: serde_json::Value) -> Result<T> {
+    Ok(serde_json::from_value(value)?)
+}

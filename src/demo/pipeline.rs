@@ -1,0 +1,117 @@
+//! The demonstration's automated tests, and three weeks of their reports.
+
+use chrono::{TimeDelta, Utc};
+
+use crate::changes::Instant;
+use crate::error::Result;
+use crate::graph;
+use crate::imports::{self, Parameters};
+use crate::items::Kind;
+use crate::projects::Access;
+use crate::web::upload::File;
+
+/// Each with how many days ago it was tested.
+const BUILDS: [(&str, i64); 8] = [
+    ("2.4.0-a1", 22),
+    ("2.4.0-a2", 19),
+    ("2.4.0-a3", 15),
+    ("2.4.0-b1", 12),
+    ("2.4.0-b2", 8),
+    ("2.4.0-rc1", 5),
+    ("2.4.0-rc2", 3),
+    ("2.4.0-rc3", 1),
+];
+
+/// Class, name, requirement, and a letter for each build: `p`assed, `f`ailed, failed only in `S`afari,
+/// `s`kipped, or `-` for not reported.
+const TESTS: [(&str, &str, &str, &str); 31] = [
+    ("refunds", "test_full_refund", "REQ-11", "pppppppp"),
+    ("refunds", "test_refund_over_the_captured_amount_is_refused", "REQ-11", "fppppppp"),
+    ("refunds", "test_concurrent_partial_refunds", "REQ-11", "--pppfff"),
+    ("refunds", "test_refund_mail_names_amount_and_card", "REQ-13", "ppfppppp"),
+    ("refunds", "test_refund_mail_is_sent_once", "REQ-13", "pppSppSS"),
+    ("refunds", "test_refund_needs_the_finance_role", "REQ-15", "-ppppppp"),
+    ("cards", "test_wrong_check_digit_is_refused", "REQ-21", "pppppppp"),
+    ("cards", "test_length[12]", "REQ-21", "pppppppp"),
+    ("cards", "test_length[16]", "REQ-21", "pppppppp"),
+    ("cards", "test_length[19]", "REQ-21", "ffpppppp"),
+    ("cards", "test_log_holds_no_card_number", "REQ-24", "pppppppp"),
+    ("cards", "test_expiry_in_the_past_is_refused", "REQ-25", "pppppppp"),
+    ("cards", "test_expiry_this_month_is_accepted", "REQ-25", "pfpppppp"),
+    ("cards", "test_saved_card_is_masked", "REQ-26", "--pppppp"),
+    ("charges", "test_charge[EUR]", "REQ-31", "pppppppp"),
+    ("charges", "test_charge[USD]", "REQ-31", "pppppppp"),
+    ("charges", "test_charge[JPY]", "REQ-31", "fffppppp"),
+    ("charges", "test_same_key_charges_once", "REQ-32", "pppppppp"),
+    ("charges", "test_retry_after_a_lost_reply", "REQ-32", "---ppppp"),
+    ("charges", "test_decline_reason_is_shown", "REQ-33", "pppppppS"),
+    ("charges", "test_authorisation_lapses_after_seven_days", "REQ-34", "pppppppp"),
+    ("settlement", "test_payout_is_charges_less_refunds_and_fees", "REQ-41", "ffpfpppp"),
+    ("settlement", "test_payout_with_no_charges", "REQ-41", "pppppppp"),
+    ("settlement", "test_cut_off_is_midnight_local_time", "REQ-42", "pppppppp"),
+    ("settlement", "test_cut_off_on_the_day_the_clocks_change", "REQ-42", "---fpppp"),
+    ("settlement", "test_failed_payout_is_retried", "REQ-44", "pp------"),
+    ("webhooks", "test_signature_covers_body_and_time", "REQ-51", "pppppppp"),
+    ("webhooks", "test_delivery_backs_off", "REQ-52", "pppppppp"),
+    ("webhooks", "test_secret_rotation", "REQ-53", "--ssssss"),
+    ("formatting", "test_amount_uses_the_locale", "", "pppppppp"),
+    ("formatting", "test_currency_symbol_position", "", "pppppppp"),
+];
+
+pub async fn run(access: &Access) -> Result<()> {
+    for (index, (build, days_ago)) in BUILDS.into_iter().enumerate() {
+        for environment in ["Chrome", "Safari"] {
+            let parameters = Parameters {
+                run: Some("Nightly".into()),
+                build: Some(build.into()),
+                environment: Some(environment.into()),
+                branch: Some("main".into()),
+                executed_at: Some(Instant(Utc::now() - TimeDelta::days(days_ago))),
+                ..Parameters::default()
+            };
+            imports::import(
+                access,
+                parameters,
+                vec![File::from_bytes("junit.xml", report(index, environment).as_bytes())?],
+            )
+            .await?;
+        }
+    }
+    Ok(())
+}
+
+fn report(build: usize, environment: &str) -> String {
+    let cases = TESTS.iter().zip(1..).filter_map(|((class, name, requirement, history), number)| {
+        let outcome = match (history.as_bytes()[build], environment) {
+            (b'-', _) => return None,
+            (b's', _) => r#"<skipped message="The staging system has only one signing secret."/>"#.to_owned(),
+            (b'f', _) | (b'S', "Safari") => {
+                let message = failure(name);
+                format!(r#"<failure message="{message}">tests/{class}.py:{}: in {name}&#10;E   {message}</failure>"#, 20 + 7 * number)
+            }
+            _ => String::new(),
+        };
+        let properties = format!(r#"<property name="requirements" value="{requirement}"/><property name="tags" value="browser"/>"#);
+        let milliseconds = 40 + (number * 137 + build * 29) % 900;
+        Some(format!(r#"<testcase classname="{class}" name="{name}" time="0.{milliseconds:03}"><properties>{properties}</properties>{outcome}</testcase>"#))
+    });
+    format!(r#"<testsuite name="payments">{}</testsuite>"#, cases.collect::<String>())
+}
+
+fn failure(test: &str) -> &'static str {
+    match test {
+        "test_concurrent_partial_refunds" => "AssertionError: refunded 120.00 of 100.00",
+        "test_refund_mail_is_sent_once" => "TimeoutError: no answer from the mail server in 30 s",
+        "test_decline_reason_is_shown" => "AssertionError: the message is hidden behind the keyboard",
+        "test_charge[JPY]" => "AssertionError: charged 150000, expected 1500",
+        _ => "AssertionError: expected status 200, got 422",
+    }
+}
+
+/// The key of the test that fails now and then in Safari.
+pub async fn flaky_case(access: &Access) -> Result<String> {
+    let graph = graph::now(access).await?;
+    let case =
+        graph.all(Kind::Case).find(|case| case.outline.title.ends_with("test_refund_mail_is_sent_once"));
+    Ok(case.map(|case| case.key.to_owned()).unwrap_or_default())
+}

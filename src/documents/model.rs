@@ -1,0 +1,145 @@
+//! What a document is made of, whatever it is rendered to.
+
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use crate::items::Kind;
+use crate::verdicts::Tally;
+
+#[derive(Serialize, ToSchema)]
+pub struct Document {
+    /// Its name in the standard.
+    pub kind: &'static str,
+    pub key: String,
+    pub title: String,
+    pub revision: i32,
+    pub sections: Vec<Composed>,
+    /// The item's short fields, which its identifier section shows.
+    #[serde(skip)]
+    pub facts: Vec<Fact>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[schema(as = Section)]
+pub struct Composed {
+    pub title: &'static str,
+    /// The item's field that holds `text`.
+    pub field: Option<&'static str>,
+    /// What belongs in it.
+    pub help: &'static str,
+    /// Markdown.
+    pub text: String,
+    /// What is derived from the records.
+    pub blocks: Vec<Block>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Block {
+    Sentence {
+        text: String,
+    },
+    Facts {
+        facts: Vec<Fact>,
+    },
+    /// `path` leads to the rows behind the counts.
+    Counts {
+        caption: &'static str,
+        counts: Tally,
+        path: String,
+    },
+    /// `more` says what was left out of a long table.
+    Table {
+        caption: String,
+        columns: Vec<&'static str>,
+        rows: Vec<Vec<Cell>>,
+        more: Option<Cell>,
+    },
+}
+
+impl Block {
+    pub fn sentence(text: impl Into<String>) -> Self {
+        Self::Sentence { text: text.into() }
+    }
+
+    /// A table, unless it has no rows.
+    pub fn table(
+        caption: impl Into<String>,
+        columns: &[&'static str],
+        rows: impl IntoIterator<Item = impl Into<Vec<Cell>>>,
+    ) -> Option<Self> {
+        let rows: Vec<Vec<Cell>> = rows.into_iter().map(Into::into).collect();
+        (!rows.is_empty()).then(|| Self::Table {
+            caption: caption.into(),
+            columns: columns.into(),
+            rows,
+            more: None,
+        })
+    }
+
+    /// Says so if the table shows only some of `total` rows, which are all at `path`.
+    pub fn out_of(mut self, total: usize, path: String) -> Self {
+        if let Self::Table { rows, more, .. } = &mut self {
+            *more =
+                (total > rows.len()).then(|| Cell::link(format!("and {} more", total - rows.len()), path));
+        }
+        self
+    }
+}
+
+#[derive(Clone, Serialize, ToSchema)]
+pub struct Fact {
+    pub label: &'static str,
+    pub values: Vec<Cell>,
+}
+
+#[derive(Clone, Serialize, ToSchema)]
+pub struct Cell {
+    pub text: String,
+    pub style: Style,
+    /// The page that it leads to, within the project.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub path: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Style {
+    Plain,
+    Markdown,
+    Key,
+    /// A verdict or an outcome, by its name.
+    Status,
+    /// RFC 3339.
+    Time,
+}
+
+impl Cell {
+    pub fn new(style: Style, text: impl ToString) -> Self {
+        Self { text: text.to_string(), style, path: None }
+    }
+
+    pub fn plain(text: impl ToString) -> Self {
+        Self::new(Style::Plain, text)
+    }
+
+    pub fn optional(text: Option<impl ToString>) -> Self {
+        Self::plain(text.map(|text| text.to_string()).unwrap_or_default())
+    }
+
+    pub fn link(text: impl ToString, path: String) -> Self {
+        Self { path: Some(path), ..Self::plain(text) }
+    }
+
+    pub fn key(kind: Kind, key: &str) -> Self {
+        Self { path: Some(kind.path(key)), ..Self::new(Style::Key, key) }
+    }
+
+    pub fn time(time: chrono::DateTime<chrono::Utc>) -> Self {
+        Self::new(Style::Time, time.to_rfc3339_opts(chrono::SecondsFormat::Micros, true))
+    }
+
+    pub fn instant(&self) -> chrono::DateTime<chrono::Utc> {
+        self.text.parse().unwrap_or_default()
+    }
+}

@@ -1,0 +1,86 @@
+//! Makes what test runners write fit to store and to show.
+
+use std::borrow::Cow;
+
+use crate::text;
+
+pub const MESSAGE_LIMIT: usize = 2_000;
+pub const OUTPUT_LIMIT: usize = 65_536;
+const CUT: &str = "\n[… cut …]\n";
+
+/// Without colour codes, and with a visible mark for NUL, which PostgreSQL's text cannot hold.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    // XML cannot hold the escape character either, so pytest writes it as `#x1B`.
+    if !text.bytes().any(|byte| matches!(byte, 0 | 0x1b | b'\r' | b'#')) {
+        return text.into();
+    }
+    let text = text.replace('\0', "␀").replace("\r\n", "\n").replace("#x1B[", "\x1b[");
+    if !text.contains('\x1b') {
+        return text.into();
+    }
+    // The library drops tabs too, and they indent stack traces.
+    text.split('\t').map(strip_ansi_escapes::strip_str).collect::<Vec<_>>().join("\t").into()
+}
+
+/// Adds to text that is being collected, without letting it grow far past what will be kept.
+pub fn collect(collected: &mut String, more: &str) {
+    const SLACK: usize = 2 * OUTPUT_LIMIT;
+    collected.push_str(&text::cut_middle(more, SLACK, CUT));
+    if collected.len() > 8 * SLACK {
+        *collected = text::cut_middle(collected, SLACK, CUT).into_owned();
+    }
+}
+
+pub fn finish(collected: &mut String, limit: usize) {
+    if !collected.is_empty() {
+        *collected = text::cut_middle(printable(collected).trim(), limit, CUT).into_owned();
+    }
+}
+
+/// Seconds as some locale writes them. Of a point and a comma, the last is the decimal mark.
+pub fn milliseconds(seconds: &str) -> Option<i32> {
+    let seconds = seconds.trim().trim_end_matches('s');
+    let plain: Cow<str> = match (seconds.rfind(','), seconds.rfind('.')) {
+        (None, _) => seconds.into(),
+        (comma, point) if comma > point => seconds.replace('.', "").replace(',', ".").into(),
+        _ => seconds.replace(',', "").into(),
+    };
+    plain
+        .parse::<f64>()
+        .ok()
+        .filter(|seconds| seconds.is_finite() && *seconds >= 0.0)
+        .map(|seconds| (seconds * 1_000.0).round() as i32)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn durations_are_read_in_any_locale() {
+        let read = ["1,200.5", "1.200,5", "0,25", "0.", "1e-3", " 2s", "", "NaN", "-1"].map(milliseconds);
+        assert_eq!(
+            read,
+            [Some(1_200_500), Some(1_200_500), Some(250), Some(0), Some(1), Some(2_000), None, None, None]
+        );
+    }
+
+    #[test]
+    fn colour_codes_go_and_tabs_stay() {
+        assert_eq!(printable("\x1b[31mred\x1b[0m\r\n\tat a\0b #x1B[1mbold"), "red\n\tat a␀b bold");
+    }
+
+    #[test]
+    fn long_output_keeps_its_start_and_its_end() {
+        let mut output = String::from("start ");
+        (0..300_000).for_each(|_| collect(&mut output, "some words "));
+        collect(&mut output, "end");
+        finish(&mut output, OUTPUT_LIMIT);
+        assert!(
+            output.starts_with("start some")
+                && output.ends_with("words end")
+                && output.matches(CUT).count() == 1
+        );
+        assert!(output.chars().count() <= OUTPUT_LIMIT);
+    }
+}

@@ -1,0 +1,121 @@
+use axum::http::StatusCode;
+use serde::Deserialize;
+use serde_json::Value;
+use utoipa::ToSchema;
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+use super::list::{ListFilter, SearchFilter};
+use super::revisions::{self, Revision};
+use super::save::{self, Draft, Edit};
+use super::schema::{AnyItem, AnyItemDraft, AnyItemEdit, AnyItemList, present};
+use super::{Key, Kind, Reference, archive};
+use crate::app::App;
+use crate::error::Result;
+use crate::projects::Access;
+use crate::web::{Json, Listing, Paging, Path, Query};
+
+pub fn routes() -> OpenApiRouter<App> {
+    OpenApiRouter::new()
+        .routes(routes!(list, create))
+        .routes(routes!(show, update, archive_one))
+        .routes(routes!(restore))
+        .routes(routes!(list_revisions))
+        .routes(routes!(search))
+        .routes(routes!(archive_many))
+}
+
+/// List or search them
+#[utoipa::path(get, path = "/{collection}", tag = "items", params(ListFilter, Paging), responses((status = 200, body = AnyItemList)))]
+async fn list(
+    access: Access,
+    kind: Kind,
+    Query(filter): Query<ListFilter>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Listing<Value>>> {
+    let Listing { items, total, next } = super::list::list(&access, kind, &filter, &paging).await?;
+    Ok(Json(Listing {
+        items: items.into_iter().map(|item| present(item, true)).collect::<Result<_>>()?,
+        total,
+        next,
+    }))
+}
+
+/// Create one; only the title is required
+#[utoipa::path(post, path = "/{collection}", tag = "items", request_body = AnyItemDraft, responses((status = 201, body = AnyItem)))]
+async fn create(access: Access, kind: Kind, Json(draft): Json<Draft>) -> Result<(StatusCode, Json<Value>)> {
+    Ok((StatusCode::CREATED, Json(present(save::create(&access, kind, draft).await?, false)?)))
+}
+
+/// Read one, by its key or an alias
+#[utoipa::path(get, path = "/{collection}/{key}", tag = "items", responses((status = 200, body = AnyItem)))]
+async fn show(access: Access, kind: Kind, Path(Key { key }): Path<Key>) -> Result<Json<Value>> {
+    present(super::get(&access, Some(kind), &key).await?, false).map(Json)
+}
+
+/// Change some fields; 409 if `revision` is not the newest
+#[utoipa::path(patch, path = "/{collection}/{key}", tag = "items", request_body = AnyItemEdit, responses((status = 200, body = AnyItem)))]
+async fn update(
+    access: Access,
+    kind: Kind,
+    Path(Key { key }): Path<Key>,
+    Json(edit): Json<Edit>,
+) -> Result<Json<Value>> {
+    present(save::update(&access, kind, &key, edit).await?, false).map(Json)
+}
+
+/// Archive one
+#[utoipa::path(delete, path = "/{collection}/{key}", tag = "items", responses((status = 204)))]
+async fn archive_one(access: Access, kind: Kind, Path(Key { key }): Path<Key>) -> Result<StatusCode> {
+    archive::set(&access, Some(kind), &[&key], true).await.map(|()| StatusCode::NO_CONTENT)
+}
+
+/// Restore an archived one
+#[utoipa::path(post, path = "/{collection}/{key}/restore", tag = "items", responses((status = 204)))]
+async fn restore(access: Access, kind: Kind, Path(Key { key }): Path<Key>) -> Result<StatusCode> {
+    archive::set(&access, Some(kind), &[&key], false).await.map(|()| StatusCode::NO_CONTENT)
+}
+
+/// List its revisions, newest first, each with what it changed
+#[utoipa::path(get, path = "/{collection}/{key}/revisions", tag = "items", params(Paging), responses((status = 200, body = Listing<Revision>)))]
+async fn list_revisions(
+    access: Access,
+    kind: Kind,
+    Path(Key { key }): Path<Key>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Listing<Revision>>> {
+    revisions::list(&access, &super::get(&access, Some(kind), &key).await?, &paging).await.map(Json)
+}
+
+/// Search every kind of item
+#[utoipa::path(get, path = "/search", tag = "projects", params(SearchFilter, Paging), responses((status = 200, body = Listing<Reference>)))]
+pub async fn search(
+    access: Access,
+    Query(filter): Query<SearchFilter>,
+    Query(paging): Query<Paging>,
+) -> Result<Json<Listing<Reference>>> {
+    super::list::search(&access, &filter, &paging).await.map(Json)
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Archival {
+    #[serde(default)]
+    pub keys: Vec<String>,
+    /// Restore them instead.
+    #[serde(default)]
+    pub restore: bool,
+}
+
+impl Archival {
+    pub async fn apply(&self, access: &Access) -> Result<()> {
+        archive::set(access, None, &self.keys.iter().map(String::as_str).collect::<Vec<_>>(), !self.restore)
+            .await
+    }
+}
+
+/// Archive or restore many items of any kind, all or none
+#[utoipa::path(post, path = "/archivals", tag = "projects", responses((status = 204)))]
+async fn archive_many(access: Access, Json(archival): Json<Archival>) -> Result<StatusCode> {
+    archival.apply(&access).await.map(|()| StatusCode::NO_CONTENT)
+}

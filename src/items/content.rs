@@ -1,0 +1,190 @@
+//! An item's content in the form in which it is stored: tidy, and without its empty fields.
+
+use std::collections::HashSet;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use super::fields::{Field, Widget};
+use super::{Kind, keys};
+use crate::error::{Error, Result};
+use crate::text;
+
+const ROW_LIMIT: usize = 1_000;
+const WORD_LIMIT: usize = 200;
+const REFERENCE_LIMIT: usize = 100_000;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Content(pub Map<String, Value>);
+
+impl Content {
+    pub fn of(typed: impl Serialize) -> Self {
+        match serde_json::json!(typed) {
+            Value::Object(fields) => Self(fields.into_iter().filter(|(_, value)| !is_empty(value)).collect()),
+            _ => Self::default(),
+        }
+    }
+
+    /// Checks and tidies content as a person or a program gave it.
+    pub fn checked(kind: Kind, given: Map<String, Value>) -> Result<Self> {
+        let shape = &kind.spec().shape;
+        let content = Self(tidy_fields(shape.fields, given, "")?);
+        (shape.complete)(Value::Object(content.0.clone()))?;
+        if content.title().is_empty() { Err(Error::field("title", "Give it a title.")) } else { Ok(content) }
+    }
+
+    /// One field's value as it would be stored, or none if it is empty.
+    pub fn tidied(field: &Field, value: Value) -> Result<Option<Value>> {
+        Ok(Some(tidy(field.widget, value, field.name)?).filter(|value| !is_empty(value)))
+    }
+
+    pub fn typed<T: DeserializeOwned>(&self) -> Result<T> {
+        Ok(T::deserialize(&self.0)?)
+    }
+
+    pub fn title(&self) -> &str {
+        self.text("title")
+    }
+
+    pub fn text(&self, field: &str) -> &str {
+        self.0.get(field).and_then(Value::as_str).unwrap_or_default()
+    }
+
+    /// The text in a field that holds one, or each in a field that holds a list.
+    pub fn texts(&self, field: &str) -> Vec<&str> {
+        match self.0.get(field) {
+            Some(Value::Array(entries)) => entries.iter().filter_map(Value::as_str).collect(),
+            other => other.and_then(Value::as_str).into_iter().collect(),
+        }
+    }
+
+    pub fn rows(&self, field: &str) -> Vec<Self> {
+        let rows = self.0.get(field).and_then(Value::as_array).into_iter().flatten();
+        rows.filter_map(|row| row.as_object().cloned().map(Self)).collect()
+    }
+
+    /// A field as plain text, for diffs and for search.
+    pub fn plain(&self, field: &Field) -> String {
+        match field.widget {
+            Widget::Flag if self.0.contains_key(field.name) => "Yes".into(),
+            Widget::Choice(_) => text::label(self.text(field.name)),
+            Widget::Table(columns) => {
+                let line = |row: &Self| {
+                    columns.iter().map(|column| row.plain(column)).collect::<Vec<_>>().join(" → ")
+                };
+                self.rows(field.name).iter().map(line).collect::<Vec<_>>().join("\n")
+            }
+            _ => self.texts(field.name).join(", "),
+        }
+    }
+
+    /// The fields in which two contents differ.
+    pub fn differences<'a>(
+        &'a self,
+        other: &'a Self,
+        kind: Kind,
+    ) -> impl Iterator<Item = &'static Field> + 'a {
+        kind.spec().shape.fields.iter().filter(|field| self.0.get(field.name) != other.0.get(field.name))
+    }
+
+    /// What a search looks through.
+    pub fn searchable(&self, kind: Kind, key: &str) -> String {
+        let fields = kind.spec().shape.fields.iter().filter(|field| self.0.contains_key(field.name));
+        let words = fields
+            .filter(|field| !matches!(field.widget, Widget::Items(_) | Widget::Flag))
+            .map(|field| self.plain(field));
+        text::fold(&words.fold(key.to_owned(), |all, words| all + "\n" + &words))
+    }
+}
+
+fn is_empty(value: &Value) -> bool {
+    match value {
+        Value::Null | Value::Bool(false) => true,
+        Value::String(text) => text.is_empty(),
+        Value::Array(entries) => entries.is_empty(),
+        Value::Object(fields) => fields.is_empty(),
+        _ => false,
+    }
+}
+
+fn tidy_fields(fields: &[Field], given: Map<String, Value>, place: &str) -> Result<Map<String, Value>> {
+    let mut tidied = Map::new();
+    for (name, value) in given {
+        let place = format!("{place}{name}");
+        let Some(field) = fields.iter().find(|field| field.name == name) else {
+            let known: Vec<_> = fields.iter().map(|field| field.name).collect();
+            return Err(Error::field(place, format!("Unknown field. The fields are: {}.", known.join(", "))));
+        };
+        let value = tidy(field.widget, value, &place)?;
+        if !is_empty(&value) {
+            tidied.insert(name, value);
+        }
+    }
+    Ok(tidied)
+}
+
+fn tidy(widget: Widget, value: Value, place: &str) -> Result<Value> {
+    match (widget, value) {
+        (_, Value::Null) => Ok(Value::Null),
+        (Widget::Flag, Value::Bool(flag)) => Ok(flag.into()),
+        (Widget::Flag, _) => Err(Error::field(place, "Give true or false.")),
+        (Widget::Table(columns), Value::Array(rows)) => {
+            let tidy_row = |(index, row)| match row {
+                Value::Object(row) => {
+                    tidy_fields(columns, row, &format!("{place}[{index}].")).map(Value::Object)
+                }
+                _ => Err(Error::field(format!("{place}[{index}]"), "Give an object.")),
+            };
+            let rows = limited(rows, ROW_LIMIT, place)?
+                .into_iter()
+                .enumerate()
+                .map(tidy_row)
+                .collect::<Result<Vec<_>>>()?;
+            Ok(rows.into_iter().filter(|row| !is_empty(row)).collect())
+        }
+        (_, Value::Array(entries)) if widget.is_list() => {
+            let limit = if widget.refers_to().is_some() { REFERENCE_LIMIT } else { WORD_LIMIT };
+            let entries = limited(entries, limit, place)?;
+            let entries =
+                entries.iter().map(|entry| tidy_text(widget, entry, place)).collect::<Result<Vec<_>>>()?;
+            let mut seen = HashSet::new();
+            Ok(entries
+                .into_iter()
+                .filter(|entry| !entry.is_empty() && seen.insert(text::fold(entry)))
+                .collect())
+        }
+        (Widget::Table(_), _) => Err(Error::field(place, "Give a list of objects.")),
+        _ if widget.is_list() => Err(Error::field(place, "Give a list.")),
+        (_, value) => Ok(tidy_text(widget, &value, place)?.into()),
+    }
+}
+
+fn tidy_text(widget: Widget, value: &Value, place: &str) -> Result<String> {
+    let given = value.as_str().ok_or_else(|| Error::field(place, "Give text, in quotes."))?;
+    match widget {
+        Widget::Title => text::line(place, given, text::TITLE_LIMIT),
+        Widget::Prose => text::prose(place, given),
+        Widget::Aliases => keys::checked(place, given),
+        Widget::Branch => text::line(place, text::branch(given.trim()), text::NAME_LIMIT),
+        Widget::Choice(choices) => match text::fold(given).replace([' ', '-'], "_") {
+            chosen if chosen.is_empty() || choices.contains(&chosen.as_str()) => Ok(chosen),
+            _ => Err(Error::field(
+                place,
+                format!("{} is not one of: {}.", text::quoted(given), choices.join(", ")),
+            )),
+        },
+        Widget::Tags if given.contains(',') => Err(Error::field(place, "A tag cannot hold a comma.")),
+        _ => text::line(place, given, text::NAME_LIMIT),
+    }
+}
+
+fn limited(entries: Vec<Value>, limit: usize, place: &str) -> Result<Vec<Value>> {
+    match entries.len() {
+        count if count > limit => {
+            Err(Error::field(place, format!("This has {count} entries, and the limit is {limit}.")))
+        }
+        _ => Ok(entries),
+    }
+}

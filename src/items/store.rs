@@ -1,0 +1,202 @@
+//! The SQL that reads and writes items.
+
+use std::collections::HashMap;
+
+use sha2::{Digest, Sha256};
+use sqlx::PgConnection;
+use sqlx::types::Json;
+
+use super::{Content, Item, Kind, Reference, keys};
+use crate::changes::Change;
+use crate::error::{Error, Result};
+use crate::{graph, text};
+
+pub async fn get(project: i32, db: &mut PgConnection, kind: Option<Kind>, key: &str) -> Result<Item> {
+    let missing = || Error::NotFound(super::no_such(kind, key));
+    let found = resolve(project, db, &[key])
+        .await?
+        .into_values()
+        .find(|found| kind.is_none_or(|kind| kind == found.kind));
+    load(project, db, &[found.ok_or_else(missing)?.id]).await?.pop().ok_or_else(missing)
+}
+
+/// Items in the order of `ids`.
+pub async fn load(project: i32, db: &mut PgConnection, ids: &[i32]) -> Result<Vec<Item>> {
+    let items = sqlx::query_as!(
+        Item,
+        r#"SELECT item.id, kind AS "kind: Kind", key, revision, archived, automation IS NOT NULL AS "automated!",
+                  content AS "content: Json<Content>", users.name AS author, time AS updated_at
+           FROM unnest($2::integer[]) WITH ORDINALITY AS wanted (id, place),
+                LATERAL (SELECT * FROM items WHERE project_id = $1 AND id = wanted.id LIMIT 1) item,
+                LATERAL (SELECT * FROM revisions WHERE project_id = $1 AND item_id = item.id AND number = revision LIMIT 1) newest,
+                LATERAL (SELECT * FROM changes WHERE project_id = $1 AND number = newest.change LIMIT 1) change
+           JOIN users ON users.id = change.user_id ORDER BY place"#,
+        project,
+        ids
+    );
+    Ok(items.fetch_all(db).await?)
+}
+
+/// What these keys or aliases name, by their folded form.
+pub async fn resolve(
+    project: i32,
+    db: &mut PgConnection,
+    keys: &[&str],
+) -> Result<HashMap<String, Reference>> {
+    let folded: Vec<String> = keys.iter().map(|key| text::fold(key)).collect();
+    let rows = sqlx::query!(
+        r#"SELECT wanted AS "wanted!", id, kind AS "kind: Kind", key, title, archived
+           FROM unnest($2::text[]) AS wanted, LATERAL (
+               SELECT * FROM items WHERE project_id = $1 AND id = coalesce(
+                   (SELECT id FROM items WHERE project_id = $1 AND folded_key = wanted),
+                   (SELECT item_id FROM aliases WHERE project_id = $1 AND folded_key = wanted)
+               ) LIMIT 1
+           ) item"#,
+        project,
+        &folded
+    );
+    let rows = rows.fetch_all(db).await?.into_iter();
+    Ok(rows
+        .map(|row| {
+            (
+                row.wanted,
+                Reference {
+                    id: row.id,
+                    kind: row.kind,
+                    key: row.key,
+                    title: row.title,
+                    archived: row.archived,
+                },
+            )
+        })
+        .collect())
+}
+
+pub struct NewItem {
+    pub key: String,
+    pub content: Content,
+    /// For a case that an import creates: the identity of its test.
+    pub automation: Option<u128>,
+}
+
+/// Stores items at their first revision. Their ids count up from the one returned.
+pub async fn insert(change: &mut Change<'_>, kind: Kind, new: &[NewItem], unlisted: bool) -> Result<i32> {
+    let project = change.project_id();
+    let first = sqlx::query_scalar!(
+        r#"SELECT coalesce(max(id), 0) + 1 AS "first!" FROM items WHERE project_id = $1"#,
+        project
+    )
+    .fetch_one(change.db())
+    .await?;
+    let ids: Vec<i32> = (first..).take(new.len()).collect();
+    let column = |value: &dyn Fn(&NewItem) -> String| new.iter().map(value).collect::<Vec<_>>();
+    let sort_keys: Vec<String> = match kind.spec().newest_first {
+        true => ids.iter().map(|id| format!("{:010}", i32::MAX - id)).collect(),
+        false => column(&|item| keys::sort_key(&item.key)),
+    };
+    let (keys, folded) = (column(&|item| item.key.clone()), column(&|item| text::fold(&item.key)));
+    let (titles, search) = (
+        column(&|item| item.content.title().into()),
+        column(&|item| item.content.searchable(kind, &item.key)),
+    );
+    let automation: Vec<Option<[u8; 16]>> =
+        new.iter().map(|item| item.automation.map(u128::to_be_bytes)).collect();
+    sqlx::query!(
+        "INSERT INTO items (project_id, kind, unlisted, revision, id, key, folded_key, sort_key, title, search, automation)
+         SELECT $1, $2, $3, 1, * FROM unnest($4::integer[], $5::text[], $6::text[], $7::text[], $8::text[], $9::text[], $10::bytea[])",
+        project,
+        kind as Kind,
+        unlisted,
+        &ids,
+        &keys,
+        &folded,
+        &sort_keys,
+        &titles,
+        &search,
+        &automation as _
+    )
+    .execute(change.db())
+    .await?;
+    let contents: Vec<&Content> = new.iter().map(|item| &item.content).collect();
+    insert_revisions(
+        change,
+        kind,
+        &ids,
+        &contents,
+        Revising { number: 1, substantive: false, editorial: false },
+    )
+    .await?;
+    Ok(first)
+}
+
+pub struct Revising {
+    pub number: i32,
+    pub substantive: bool,
+    pub editorial: bool,
+}
+
+pub async fn revise(
+    change: &mut Change<'_>,
+    item: &Item,
+    content: &Content,
+    revising: Revising,
+) -> Result<()> {
+    sqlx::query!(
+        "UPDATE items SET revision = $3, title = $4, search = $5 WHERE project_id = $1 AND id = $2",
+        change.project_id(),
+        item.id,
+        revising.number,
+        content.title(),
+        content.searchable(item.kind, &item.key)
+    )
+    .execute(change.db())
+    .await?;
+    insert_revisions(change, item.kind, &[item.id], &[content], revising).await
+}
+
+async fn insert_revisions(
+    change: &mut Change<'_>,
+    kind: Kind,
+    ids: &[i32],
+    contents: &[&Content],
+    revising: Revising,
+) -> Result<()> {
+    let stored = contents.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?;
+    let hashes: Vec<[u8; 32]> = stored.iter().map(|content| Sha256::digest(content).into()).collect();
+    change.cover(hashes.as_flattened());
+    if graph::holds(kind) {
+        change.alters_graph();
+    }
+    sqlx::query!(
+        "INSERT INTO revisions (project_id, number, change, substantive, editorial, item_id, content, hash)
+         SELECT $1, $2, $3, $4, $5, id, content::json, hash FROM unnest($6::integer[], $7::text[], $8::bytea[]) AS new (id, content, hash)",
+        change.project_id(),
+        revising.number,
+        change.number(),
+        revising.substantive,
+        revising.editorial,
+        ids,
+        &stored,
+        &hashes as _
+    )
+    .execute(change.db())
+    .await?;
+    Ok(())
+}
+
+/// Brings cases that a side branch created into the lists.
+pub async fn list_cases(change: &mut Change<'_>, ids: &[i32]) -> Result<()> {
+    if ids.is_empty() {
+        return Ok(());
+    }
+    change.alters_graph();
+    sqlx::query!(
+        "UPDATE items SET unlisted = false, listed_since = $3 WHERE project_id = $1 AND id = ANY($2) AND unlisted",
+        change.project_id(),
+        ids,
+        change.number()
+    )
+    .execute(change.db())
+    .await?;
+    Ok(())
+}

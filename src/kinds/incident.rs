@@ -1,0 +1,53 @@
+use super::{Kind, Priority, Spec};
+use crate::documents::Section;
+use crate::items::fields::{Widget::*, choice, content};
+
+choice! { Severity { Critical, Major, Minor, Cosmetic } }
+choice! { Status { New, Open, Fixed, Verified, Closed, Rejected, Duplicate, Deferred } }
+
+impl Status {
+    /// A fix counts once it has been retested, and a deferred incident is still there.
+    pub fn is_open(self) -> bool {
+        matches!(self, Self::New | Self::Open | Self::Fixed | Self::Deferred)
+    }
+}
+
+content! { Incident {
+    /// A short account of what happened.
+    text: String = ("Summary", Prose),
+    /// Inputs, expected and actual results, and attempts to repeat it.
+    description: String = ("Incident description", Prose),
+    /// With none, it counts as new.
+    status: Option<Status> = ("Status", Status::WIDGET),
+    /// Critical: a crash, lost data or danger. Major: no reasonable way round.
+    severity: Option<Severity> = ("Severity", Severity::WIDGET),
+    /// How soon it should be fixed.
+    priority: Option<Priority> = ("Priority", Priority::WIDGET),
+    /// The case that showed it.
+    case: Option<String> = ("Case", Item(Kind::Case)),
+    /// The run in which it happened.
+    run: Option<String> = ("Run", Item(Kind::Run)),
+    /// The build on which it was found.
+    build: Option<String> = ("Build", Build),
+    /// Where it was found.
+    environment: Option<String> = ("Environment", Environment),
+    /// The build that fixes it.
+    fixed_in: Option<String> = ("Fixed in", Build),
+    /// Its effect on plans, designs, procedures and cases.
+    impact: String = ("Impact", Prose),
+}}
+
+pub static SPEC: Spec = Spec {
+    collection: "incidents",
+    prefix: "INC",
+    document: "Test incident report",
+    purpose: "An incident is anything seen in testing that needs looking into. Raise one from a failed result, or here.",
+    newest_first: true,
+    shape: Incident::SHAPE,
+    sections: &[
+        Section::identifier("Test incident report identifier"),
+        Section::new("Summary", "text", &[]),
+        Section::new("Incident description", "description", &[]),
+        Section::new("Impact", "impact", &[]),
+    ],
+};

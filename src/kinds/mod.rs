@@ -1,0 +1,104 @@
+//! The nine kinds of item. Each says what it holds and how that reads as a document;
+//! `items` does everything else from that.
+
+mod case;
+mod design;
+mod incident;
+mod plan;
+mod procedure;
+mod requirement;
+mod run;
+mod summary;
+mod transmittal;
+
+use serde::{Deserialize, Serialize};
+use strum::VariantArray;
+use utoipa::ToSchema;
+
+pub use case::{Case, Step};
+pub use incident::{Incident, Severity, Status};
+pub use plan::Plan;
+pub use run::Run;
+pub use summary::Summary;
+
+use crate::documents::Section;
+use crate::items::fields::Shape;
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    ToSchema,
+    sqlx::Type,
+    strum::Display,
+    VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[sqlx(type_name = "text", rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Kind {
+    Requirement,
+    Plan,
+    Design,
+    Case,
+    Procedure,
+    Transmittal,
+    Run,
+    Incident,
+    Summary,
+}
+
+pub struct Spec {
+    /// Its name in addresses.
+    pub collection: &'static str,
+    /// The start of generated keys.
+    pub prefix: &'static str,
+    /// Its name in the standard.
+    pub document: &'static str,
+    /// What an empty list says.
+    pub purpose: &'static str,
+    /// Records of events are listed by time, and all else by key.
+    pub newest_first: bool,
+    pub shape: Shape,
+    pub sections: &'static [Section],
+}
+
+impl Kind {
+    pub fn spec(self) -> &'static Spec {
+        match self {
+            Self::Requirement => &requirement::SPEC,
+            Self::Plan => &plan::SPEC,
+            Self::Design => &design::SPEC,
+            Self::Case => &case::SPEC,
+            Self::Procedure => &procedure::SPEC,
+            Self::Transmittal => &transmittal::SPEC,
+            Self::Run => &run::SPEC,
+            Self::Incident => &incident::SPEC,
+            Self::Summary => &summary::SPEC,
+        }
+    }
+
+    pub fn collection(self) -> &'static str {
+        self.spec().collection
+    }
+
+    pub fn of_collection(name: &str) -> Option<Self> {
+        Self::VARIANTS.iter().copied().find(|kind| kind.collection() == name)
+    }
+
+    /// Whether it is one of the eight IEEE 829 documents.
+    pub fn is_document(self) -> bool {
+        self != Self::Requirement
+    }
+
+    /// An item's path within its project.
+    pub fn path(self, key: &str) -> String {
+        format!("/{}/{key}", self.collection())
+    }
+}
+
+crate::items::fields::choice! { Priority { Critical, High, Medium, Low } }

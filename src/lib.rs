@@ -1,0 +1,31 @@
+//! Casebook: requirements, IEEE 829 documents, results, and the matrix that joins them.
+//! `docs/architecture.md` is the map of these modules.
+
+pub mod cli;
+pub mod database;
+
+mod accounts;
+mod app;
+mod attachments;
+mod builds;
+mod changes;
+mod comments;
+mod demo;
+mod documents;
+mod environments;
+mod error;
+mod formats;
+mod graph;
+mod imports;
+mod items;
+mod kinds;
+mod links;
+mod matrix;
+mod projects;
+mod results;
+mod runs;
+mod server;
+mod text;
+mod verdicts;
+mod waivers;
+mod web;

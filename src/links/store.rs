@@ -1,0 +1,94 @@
+//! The SQL of links. A pair is a source and a target.
+
+use super::{Link, VERIFIES};
+use crate::changes::Change;
+use crate::error::Result;
+use crate::items::{Kind, Reference};
+use crate::projects::Access;
+use crate::text;
+use crate::web::{Listing, Paging};
+
+/// Makes those of the links that do not hold already, and says how many that were.
+pub async fn make(change: &mut Change<'_>, relation: &str, pairs: &[(i32, i32)]) -> Result<u64> {
+    let Some((sources, targets)) = prepare(change, relation, pairs) else { return Ok(0) };
+    let made = sqlx::query!(
+        "INSERT INTO links (project_id, relation, since, source, target)
+         SELECT $1, $2, $3, * FROM unnest($4::integer[], $5::integer[]) AS pair (source, target)
+         WHERE (SELECT true FROM links WHERE (project_id, source, relation, target) = ($1, pair.source, $2, pair.target) AND until IS NULL) IS NULL",
+        change.project_id(),
+        relation,
+        change.number(),
+        &sources,
+        &targets
+    );
+    Ok(made.execute(change.db()).await?.rows_affected())
+}
+
+/// Ends those of the links that hold, and says how many that were.
+pub async fn end(change: &mut Change<'_>, relation: &str, pairs: &[(i32, i32)]) -> Result<u64> {
+    let Some((sources, targets)) = prepare(change, relation, pairs) else { return Ok(0) };
+    let ended = sqlx::query!(
+        "UPDATE links SET until = $3 FROM unnest($4::integer[], $5::integer[]) AS pair (source, target)
+         WHERE (project_id, links.source, relation, links.target) = ($1, pair.source, $2, pair.target) AND until IS NULL",
+        change.project_id(),
+        relation,
+        change.number(),
+        &sources,
+        &targets
+    );
+    Ok(ended.execute(change.db()).await?.rows_affected())
+}
+
+/// Makes a link hold from this change on, whether or not it held before.
+pub async fn renew(change: &mut Change<'_>, relation: &str, pair: (i32, i32)) -> Result<()> {
+    end(change, relation, &[pair]).await?;
+    make(change, relation, &[pair]).await.map(drop)
+}
+
+fn prepare(change: &mut Change<'_>, relation: &str, pairs: &[(i32, i32)]) -> Option<(Vec<i32>, Vec<i32>)> {
+    if pairs.is_empty() {
+        return None;
+    }
+    if relation == VERIFIES {
+        change.alters_graph();
+    }
+    Some(pairs.iter().copied().unzip())
+}
+
+/// The links with these relations that start or end at an item, whose other end is not archived.
+pub async fn list(
+    access: &Access,
+    item: i32,
+    outgoing: &[String],
+    incoming: &[String],
+    paging: &Paging,
+) -> Result<Listing<Link>> {
+    let start: u32 = paging.after()?.unwrap_or(0);
+    let rows = sqlx::query!(
+        r#"SELECT relation AS "relation!", outgoing AS "outgoing!", id, kind AS "kind: Kind", key, title, count(*) OVER () AS "total!"
+           FROM (
+               SELECT relation, true AS outgoing, target AS other FROM links
+               WHERE project_id = $1 AND source = $2 AND relation = ANY($3) AND until IS NULL
+               UNION ALL
+               SELECT relation, false, source FROM links WHERE project_id = $1 AND target = $2 AND relation = ANY($4) AND until IS NULL
+           ) link, LATERAL (SELECT * FROM items WHERE project_id = $1 AND id = other LIMIT 1) item
+           WHERE NOT archived AND search LIKE ALL($5)
+           ORDER BY relation, outgoing AND relation <> 'related', kind, sort_key LIMIT $6 OFFSET $7"#,
+        access.project_id(),
+        item,
+        outgoing,
+        incoming,
+        &text::like_patterns(paging.words()),
+        paging.fetch(),
+        i64::from(start)
+    )
+    .fetch_all(access.pool())
+    .await?;
+    let total = rows.first().map_or(0, |row| row.total);
+    let page = paging.keyset(rows, total, |_| (start as usize + paging.limit()).to_string());
+    Ok(page.map(|row| Link {
+        relation: row.relation,
+        outgoing: row.outgoing,
+        item: Reference { id: row.id, kind: row.kind, key: row.key, title: row.title, archived: false },
+    }))
+}

@@ -1,0 +1,216 @@
+//! Lanes and their snapshots, which keep the cost of a verdict from growing with history.
+//!
+//! A lane's state is its newest snapshot plus the batches since. A new snapshot is taken when those
+//! batches cost more to read than the snapshot, and whenever results are taken back.
+
+use foldhash::HashSet;
+use sqlx::PgConnection;
+
+use super::{Batch, blocks, frontier};
+use crate::changes::Change;
+use crate::error::Result;
+use crate::runs::Placed;
+
+/// Every batch for a plan is also in this lane, so that a scope without a plan need not read one lane for each.
+pub const ALL_PLANS: i32 = -1;
+/// Reading a batch costs about as much as reading this many results.
+const BATCH_WEIGHT: i64 = 32;
+/// How many runs are read at a time when a lane's history is gone through.
+const RUNS_AT_A_TIME: usize = 25;
+
+pub struct Lane {
+    pub id: i32,
+    /// Empty for none.
+    pub branch: String,
+    /// 0 for none.
+    pub environment_id: i32,
+    /// 0 for none.
+    pub plan_id: i32,
+    pub by_hand: bool,
+}
+
+pub async fn on_branches(db: &mut PgConnection, project: i32, branches: &[String]) -> Result<Vec<Lane>> {
+    let lanes = sqlx::query_as!(
+        Lane,
+        "SELECT id, branch, environment_id, plan_id, by_hand FROM lanes WHERE project_id = $1 AND branch = ANY($2)",
+        project,
+        branches
+    );
+    Ok(lanes.fetch_all(db).await?)
+}
+
+/// The branches on which a build has runs.
+pub async fn branches_of(db: &mut PgConnection, project: i32, build: i32) -> Result<Vec<String>> {
+    let branches = sqlx::query_scalar!(
+        r#"SELECT DISTINCT coalesce(branch, '') AS "branch!" FROM runs WHERE project_id = $1 AND build_id = $2"#,
+        project,
+        build
+    );
+    Ok(branches.fetch_all(db).await?)
+}
+
+/// The batches in these lanes that are on these builds, each given by its place's batch.
+pub async fn batches_on(
+    db: &mut PgConnection,
+    project: i32,
+    lanes: &[i32],
+    builds: &[i32],
+) -> Result<Vec<i32>> {
+    let batches = sqlx::query_scalar!(
+        "SELECT id FROM batches WHERE project_id = $1 AND place_batch = ANY($3)
+           AND (SELECT array_agg(lane_id) FROM lane_batches WHERE project_id = $1 AND batch_id = id) && $2",
+        project,
+        lanes,
+        builds
+    );
+    Ok(batches.fetch_all(db).await?)
+}
+
+/// The results in these lanes that could decide a verdict as of a change, and perhaps some that could not.
+pub async fn read(db: &mut PgConnection, project: i32, lanes: &[i32], change: i64) -> Result<Vec<Batch>> {
+    let snapshots = sqlx::query!(
+        r#"SELECT lane AS "lane!", coalesce(change, 0) AS "change!", results AS "results?" FROM unnest($2::integer[]) AS lane LEFT JOIN LATERAL (
+               SELECT change, results FROM snapshots WHERE project_id = $1 AND lane_id = lane AND change <= $3 ORDER BY change DESC LIMIT 1
+           ) newest ON true"#,
+        project,
+        lanes,
+        change
+    )
+    .fetch_all(&mut *db)
+    .await?;
+    let (lanes, since): (Vec<i32>, Vec<i64>) =
+        snapshots.iter().map(|snapshot| (snapshot.lane, snapshot.change)).unzip();
+    // An upload can make an overtaken run the newest again, and with it the higher attempts that the
+    // snapshot dropped: so its whole run is read. A result by hand is always its run's highest attempt.
+    let tail = sqlx::query_scalar!(
+        r#"WITH tail AS (
+               SELECT batch.* FROM unnest($2::integer[], $3::bigint[]) AS lane (id, since),
+               LATERAL (SELECT batch_id FROM lane_batches WHERE project_id = $1 AND lane_id = lane.id AND change > since AND change <= $4 OFFSET 0) new,
+               LATERAL (SELECT id, run_id, by_hand FROM batches WHERE project_id = $1 AND id = batch_id LIMIT 1) batch
+           )
+           SELECT id AS "id!" FROM tail WHERE by_hand
+           UNION ALL
+           SELECT id FROM (SELECT DISTINCT run_id AS run FROM tail WHERE NOT by_hand) runs,
+                  LATERAL (SELECT id FROM batches WHERE project_id = $1 AND run_id = run AND NOT by_hand OFFSET 0) upload"#,
+        project,
+        &lanes,
+        &since,
+        change
+    )
+    .fetch_all(&mut *db)
+    .await?;
+    let mut batches = blocks::standing(db, project, &tail, None, change).await?;
+    let tail: HashSet<i32> = tail.into_iter().collect();
+    for stored in snapshots.iter().filter_map(|snapshot| snapshot.results.as_deref()) {
+        batches.extend(
+            postcard::from_bytes::<Vec<Batch>>(stored)?
+                .into_iter()
+                .filter(|batch| !tail.contains(&batch.stamp.batch())),
+        );
+    }
+    Ok(batches)
+}
+
+/// What could decide a verdict for `tests`, among the results in one lane that pass `wanted`.
+/// This goes through the lane's whole history of those tests.
+pub async fn search(
+    db: &mut PgConnection,
+    project: i32,
+    lane: i32,
+    tests: &HashSet<i32>,
+    change: i64,
+    wanted: impl Fn(&Batch) -> bool,
+) -> Result<Vec<Batch>> {
+    let ranges = blocks::ranges_of(tests.iter().copied());
+    let runs = sqlx::query_scalar!(
+        r#"SELECT array_agg(id) AS "batches!" FROM lane_batches, LATERAL (SELECT id, run_id FROM batches WHERE project_id = $1 AND id = batch_id LIMIT 1) batch
+           WHERE project_id = $1 AND lane_id = $2 AND change <= $4
+             AND (SELECT true FROM blocks WHERE project_id = $1 AND batch_id = batch.id AND range = ANY($3) LIMIT 1)
+           GROUP BY run_id"#,
+        project,
+        lane,
+        &ranges,
+        change
+    );
+    let mut kept = Vec::new();
+    for some_runs in runs.fetch_all(&mut *db).await?.chunks(RUNS_AT_A_TIME) {
+        let mut batches = blocks::standing(db, project, &some_runs.concat(), Some(&ranges), change).await?;
+        batches.retain(&wanted);
+        batches.iter_mut().for_each(|batch| batch.results.retain(|result| tests.contains(&result.test)));
+        kept.append(&mut batches);
+        kept = frontier::narrow(kept);
+    }
+    Ok(kept)
+}
+
+/// Puts a new batch into its lanes.
+pub(super) async fn append(
+    change: &mut Change<'_>,
+    run: &Placed,
+    by_hand: bool,
+    batch: i32,
+    size: usize,
+) -> Result<()> {
+    let (project, number) = (change.project_id(), change.number());
+    for plan in run.plan_id.map_or(vec![0], |plan| vec![plan, ALL_PLANS]) {
+        let lane = sqlx::query!(
+            r#"WITH lane AS (
+                   INSERT INTO lanes AS lane (project_id, id, branch, environment_id, plan_id, by_hand, tail_weight)
+                   SELECT $1, coalesce(max(id), 0) + 1, $2, $3, $4, $5, $6 FROM lanes WHERE project_id = $1
+                   ON CONFLICT (project_id, branch, environment_id, plan_id, by_hand) DO UPDATE SET tail_weight = lane.tail_weight + $6
+                   RETURNING id, tail_weight > snapshot_weight + 2 * $9::bigint AS due
+               ), appended AS (INSERT INTO lane_batches SELECT $1, id, $7, $8 FROM lane)
+               SELECT id, due AS "due!" FROM lane"#,
+            project,
+            run.branch.as_deref().unwrap_or_default(),
+            run.environment_id.unwrap_or(0),
+            plan,
+            by_hand,
+            size as i64 + BATCH_WEIGHT,
+            number,
+            batch,
+            BATCH_WEIGHT
+        )
+        .fetch_one(change.db())
+        .await?;
+        if lane.due {
+            let state = read(change.db(), project, &[lane.id], number).await?;
+            take_snapshot(change, lane.id, state).await?;
+        }
+    }
+    Ok(())
+}
+
+/// Works out again what stands for `tests` in the lanes of `batches`, after results there were taken back or restored.
+pub(super) async fn reconsider(change: &mut Change<'_>, batches: &[i32], tests: &HashSet<i32>) -> Result<()> {
+    let (project, number) = (change.project_id(), change.number());
+    let lanes = sqlx::query_scalar!(
+        "SELECT DISTINCT lane_id FROM lane_batches WHERE project_id = $1 AND batch_id = ANY($2)",
+        project,
+        batches
+    );
+    for lane in lanes.fetch_all(change.db()).await? {
+        let mut state = read(change.db(), project, &[lane], number).await?;
+        state.iter_mut().for_each(|batch| batch.results.retain(|result| !tests.contains(&result.test)));
+        state.extend(search(change.db(), project, lane, tests, number, |_| true).await?);
+        take_snapshot(change, lane, state).await?;
+    }
+    Ok(())
+}
+
+async fn take_snapshot(change: &mut Change<'_>, lane: i32, state: Vec<Batch>) -> Result<()> {
+    let kept = frontier::narrow(state);
+    let weight: usize = kept.iter().map(|batch| batch.results.len() + 1).sum();
+    sqlx::query!(
+        "WITH weighed AS (UPDATE lanes SET snapshot_weight = $5, tail_weight = 0 WHERE project_id = $1 AND id = $2)
+         INSERT INTO snapshots VALUES ($1, $2, $3, $4)",
+        change.project_id(),
+        lane,
+        change.number(),
+        postcard::to_stdvec(&kept)?,
+        weight as i64
+    )
+    .execute(change.db())
+    .await?;
+    Ok(())
+}

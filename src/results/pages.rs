@@ -1,0 +1,82 @@
+use askama::Template;
+use askama_web::WebTemplate;
+use axum::Router;
+use axum::response::Redirect;
+use axum::routing::{get, post};
+
+use super::ResultId;
+use super::details::Detail;
+use super::listing::{self, Full, Inclusion, Row};
+use super::merge::Merge;
+use super::withdraw::{self, Withdrawal};
+use crate::app::App;
+use crate::error::Result;
+use crate::items::{self, Item, Key, Kind};
+use crate::projects::Access;
+use crate::web::{Form, Frame, Here, Listing, Paging, Path, Query, filters, redirect};
+
+pub fn routes() -> Router<App> {
+    Router::new()
+        .route("/cases/{key}/results", get(history))
+        .route("/cases/{key}/merge", post(merge))
+        .route("/results/{id}", get(show))
+        .route("/results/{id}/withdraw", post(withdraw_result))
+}
+
+#[derive(Template, WebTemplate)]
+#[template(path = "results/history.html")]
+struct HistoryPage {
+    frame: Frame,
+    here: Here,
+    item: Item,
+    results: Listing<Row>,
+}
+
+async fn history(
+    access: Access,
+    here: Here,
+    Path(Key { key }): Path<Key>,
+    Query(paging): Query<Paging>,
+) -> Result<HistoryPage> {
+    let item = items::get(&access, Some(Kind::Case), &key).await?;
+    let results =
+        listing::history(&access, item.id, Inclusion { withdrawn: true }, &paging.or_limit(50)).await?;
+    Ok(HistoryPage { frame: items::pages::frame(&access, &item), here, item, results })
+}
+
+async fn merge(access: Access, Path(Key { key }): Path<Key>, Form(merge): Form<Merge>) -> Result<Redirect> {
+    super::merge::merge(&access, &key, &merge)
+        .await
+        .map(|()| redirect(&access.path(&Kind::Case.path(merge.into.trim()))))
+}
+
+#[derive(Template, WebTemplate)]
+#[template(path = "results/show.html")]
+struct ResultPage {
+    frame: Frame,
+    result: Row,
+    details: Detail,
+}
+
+async fn show(access: Access, Path((_, id)): Path<(String, ResultId)>) -> Result<ResultPage> {
+    let Full { row, details } = listing::get(&access, id).await?;
+    Ok(ResultPage {
+        frame: Frame::new(&access, &format!("{} in {}", row.case, row.run), "/runs"),
+        result: row,
+        details,
+    })
+}
+
+async fn withdraw_result(
+    access: Access,
+    here: Here,
+    Path((_, id)): Path<(String, ResultId)>,
+    Form(withdrawal): Form<Withdrawal>,
+) -> Result<Redirect> {
+    withdraw::result(&access, id, &withdrawal).await?;
+    let result = listing::get(&access, id).await?.row;
+    Ok(match here.get("undo") {
+        "" => redirect(&access.path(&format!("/results/{id}"))),
+        _ => redirect(&access.path(&format!("{}?case={}", Kind::Run.path(&result.run), result.case))),
+    })
+}

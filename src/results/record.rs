@@ -1,0 +1,152 @@
+//! The one way in which results are stored, whether by hand or from an upload.
+
+use chrono::{DateTime, Utc};
+use foldhash::HashMap;
+
+use super::details::Details;
+use super::{Outcome, Place, blocks, lanes};
+use crate::changes::Change;
+use crate::error::Result;
+use crate::graph::{View, test_identity};
+use crate::runs::{self, Placed};
+use crate::waivers;
+
+pub struct NewBatch<'a> {
+    pub run: &'a Placed,
+    pub job: &'a str,
+    pub attempt: i32,
+    pub by_hand: bool,
+    pub executed_at: DateTime<Utc>,
+    pub revisions_as_of: i64,
+    pub results: Vec<NewResult>,
+    pub details: Details,
+}
+
+pub struct NewResult {
+    pub test: i32,
+    pub outcome: Outcome,
+    pub duration_ms: Option<i32>,
+    /// Its entry in the batch's details.
+    pub detail: Option<i32>,
+}
+
+/// Stores a batch and all that follows from it, and returns its id.
+pub async fn store(change: &mut Change<'_>, graph: &View, mut batch: NewBatch<'_>) -> Result<i32> {
+    let (project, run) = (change.project_id(), batch.run);
+    let id = sqlx::query_scalar!(
+        r#"SELECT coalesce(max(id), 0) + 1 AS "id!" FROM batches WHERE project_id = $1"#,
+        project
+    )
+    .fetch_one(change.db())
+    .await?;
+    let place = build_place(change, &batch, (batch.executed_at, id).into()).await?;
+    sqlx::query!(
+        "INSERT INTO batches VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
+        project,
+        id,
+        change.number(),
+        run.id,
+        batch.job,
+        batch.attempt,
+        batch.by_hand,
+        batch.executed_at,
+        batch.revisions_as_of,
+        place.date_time(),
+        place.batch,
+        batch.results.len() as i32
+    )
+    .execute(change.db())
+    .await?;
+    change.cover(serde_json::to_vec(&(
+        id,
+        run.id,
+        batch.job,
+        batch.attempt,
+        batch.executed_at,
+        batch.revisions_as_of,
+    ))?);
+    batch.results.sort_by_key(|result| result.test);
+    blocks::write(change, id, batch.executed_at, &batch.results).await?;
+    batch.details.store(change, id).await?;
+    lanes::append(change, run, batch.by_hand, id, batch.results.len()).await?;
+    if run.counts_as_main(graph) {
+        waivers::end_at_results(change, graph, run.environment_id.unwrap_or(0), &batch.results).await?;
+    }
+    runs::progress::refresh(change, run.id).await?;
+    Ok(id)
+}
+
+/// The place of a batch's build, which its first result fixes for good. A run with no build is a build of its own.
+async fn build_place(change: &mut Change<'_>, batch: &NewBatch<'_>, own: Place) -> Result<Place> {
+    let project = change.project_id();
+    let Some(build) = batch.run.build_id else {
+        let first = sqlx::query!(
+            "SELECT place_time, place_batch FROM batches WHERE project_id = $1 AND run_id = $2 AND size > 0 ORDER BY id LIMIT 1",
+            project,
+            batch.run.id
+        );
+        return Ok(first
+            .fetch_optional(change.db())
+            .await?
+            .map_or(own, |first| (first.place_time, first.place_batch).into()));
+    };
+    let placed = sqlx::query!(
+        "WITH placed AS (UPDATE builds SET place_time = $3, place_batch = $4 WHERE project_id = $1 AND id = $2 AND place_batch IS NULL AND $5)
+         SELECT place_time, place_batch FROM builds WHERE project_id = $1 AND id = $2",
+        project,
+        build,
+        own.date_time(),
+        own.batch,
+        !batch.results.is_empty()
+    )
+    .fetch_one(change.db())
+    .await?;
+    Ok(placed.place_time.zip(placed.place_batch).map_or(own, Place::from))
+}
+
+/// Finds tests, and numbers those that are new.
+pub struct Tests<'a> {
+    graph: &'a View,
+    by_hand: bool,
+    ids: HashMap<u128, i32>,
+    cases: Vec<i32>,
+    variants: Vec<String>,
+}
+
+impl<'a> Tests<'a> {
+    pub fn new(graph: &'a View, by_hand: bool) -> Self {
+        Self { graph, by_hand, ids: HashMap::default(), cases: vec![], variants: vec![] }
+    }
+
+    pub fn id(&mut self, case: i32, variant: &str) -> i32 {
+        self.graph.test_id(case, self.by_hand, variant).unwrap_or_else(|| {
+            *self.ids.entry(test_identity(case, self.by_hand, variant)).or_insert_with(|| {
+                self.cases.push(case);
+                self.variants.push(variant.to_owned());
+                self.graph.test_count() + self.cases.len() as i32
+            })
+        })
+    }
+
+    pub async fn store(self, change: &mut Change<'_>) -> Result<()> {
+        if self.cases.is_empty() {
+            return Ok(());
+        }
+        change.alters_graph();
+        change.cover(serde_json::to_vec(&(&self.cases, &self.variants))?);
+        sqlx::query!(
+            "INSERT INTO tests (project_id, by_hand, since, id, case_id, variant)
+             SELECT $1, $2, $3, $4::integer + number, case_id, variant
+             FROM unnest($5::integer[], $6::text[]) WITH ORDINALITY AS new (case_id, variant, number)",
+            change.project_id(),
+            self.by_hand,
+            change.number(),
+            self.graph.test_count(),
+            &self.cases,
+            &self.variants
+        )
+        .execute(change.db())
+        .await?;
+        Ok(())
+    }
+}

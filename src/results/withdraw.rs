@@ -1,0 +1,102 @@
+//! Taking results back. They stay stored, and still count in views of the time before.
+
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use super::{ResultId, blocks, lanes, listing};
+use crate::changes::{Change, Entry};
+use crate::error::{Error, Result};
+use crate::projects::{Access, Role};
+use crate::{runs, text};
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Withdrawal {
+    /// Why, for the audit trail.
+    pub reason: Option<String>,
+}
+
+impl Withdrawal {
+    fn entry(&self, item: i32, summary: String) -> Result<Entry> {
+        let reason = text::line("reason", self.reason.as_deref().unwrap_or_default(), text::TITLE_LIMIT)?;
+        Ok(Entry::on(
+            item,
+            "results.withdraw",
+            if reason.is_empty() { summary } else { format!("{summary}: {reason}") },
+        ))
+    }
+}
+
+pub async fn result(access: &Access, id: ResultId, withdrawal: &Withdrawal) -> Result<()> {
+    let mut change = Change::begin(access, Role::Tester).await?;
+    let graph = change.graph().await?;
+    let result = listing::one(change.db(), access.project_id(), &graph, id).await?;
+    if result.withdrawn {
+        return Ok(());
+    }
+    sqlx::query!(
+        "INSERT INTO withdrawals VALUES ($1, $2, $3, $4, $5)",
+        access.project_id(),
+        id.batch,
+        id.range,
+        id.slot,
+        change.number()
+    )
+    .execute(change.db())
+    .await?;
+    lanes::reconsider(&mut change, &[id.batch], &[result.stored_test].into_iter().collect()).await?;
+    runs::progress::refresh(&mut change, result.run_id).await?;
+    let summary = format!("Withdrew result {id} of {} ({}) in {}", result.case, result.outcome, result.run);
+    change.commit(withdrawal.entry(result.run_id, summary)?).await
+}
+
+/// Withdraws all that an upload reported, its suite errors too.
+pub async fn upload(access: &Access, batch: i32, withdrawal: &Withdrawal) -> Result<()> {
+    let mut change = Change::begin(access, Role::Tester).await?;
+    let found = sqlx::query!(
+        "SELECT run_id, size, withdrawn_since FROM batches WHERE project_id = $1 AND id = $2 AND NOT by_hand",
+        access.project_id(),
+        batch
+    );
+    let found = found
+        .fetch_optional(change.db())
+        .await?
+        .ok_or_else(|| Error::NotFound(format!("There is no upload {batch}.")))?;
+    if found.withdrawn_since.is_some() {
+        return Ok(());
+    }
+    sqlx::query!(
+        "UPDATE batches SET withdrawn_since = $3 WHERE project_id = $1 AND id = $2",
+        access.project_id(),
+        batch,
+        change.number()
+    )
+    .execute(change.db())
+    .await?;
+    reconsider(&mut change, &[batch]).await?;
+    runs::progress::refresh(&mut change, found.run_id).await?;
+    let summary = format!("Withdrew upload {batch}, with {}", text::counted(found.size as usize, "result"));
+    change.commit(withdrawal.entry(found.run_id, summary)?).await
+}
+
+/// Follows the archiving or restoring of runs.
+pub async fn reconsider_runs(change: &mut Change<'_>, runs: &[i32]) -> Result<()> {
+    let batches = sqlx::query_scalar!(
+        "SELECT id FROM batches WHERE project_id = $1 AND run_id = ANY($2)",
+        change.project_id(),
+        runs
+    );
+    let batches = batches.fetch_all(change.db()).await?;
+    reconsider(change, &batches).await
+}
+
+async fn reconsider(change: &mut Change<'_>, batches: &[i32]) -> Result<()> {
+    let (project, number) = (change.project_id(), change.number());
+    let loaded = blocks::load(change.db(), project, batches, None, number).await?;
+    let tests = loaded
+        .iter()
+        .flat_map(|loaded| loaded.batch.results.iter().chain(&loaded.withdrawn))
+        .map(|result| result.test)
+        .collect();
+    lanes::reconsider(change, batches, &tests).await
+}

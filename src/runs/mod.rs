@@ -1,0 +1,164 @@
+//! Runs: where they take place, the cases in them, and their results.
+
+pub mod api;
+pub mod by_hand;
+pub mod incidents;
+pub mod pages;
+pub mod progress;
+mod runner;
+pub mod sheet;
+
+pub use progress::Progress;
+
+use crate::changes::Change;
+use crate::error::{Error, Result};
+use crate::graph::View;
+use crate::items::{self, Content, Kind, save};
+use crate::{builds, environments, kinds};
+
+/// The relation that holds a run's cases. Each link's `since` says at which revision its case joined.
+const CASES: &str = "run.cases";
+
+/// A run, and what it names.
+#[derive(PartialEq)]
+pub struct Placed {
+    pub id: i32,
+    pub build_id: Option<i32>,
+    pub environment_id: Option<i32>,
+    pub branch: Option<String>,
+    pub plan_id: Option<i32>,
+}
+
+impl Placed {
+    /// Whether it is on a main branch, or on one that a plan names. Other runs change nothing but their own results.
+    pub fn counts_as_main(&self, graph: &View) -> bool {
+        let Some(branch) = &self.branch else { return true };
+        let mut planned =
+            graph.all(Kind::Plan).filter(|plan| !plan.archived).filter_map(|plan| plan.plan?.branch.as_ref());
+        graph.settings().main_branches.contains(branch) || planned.any(|planned| planned == branch)
+    }
+}
+
+pub async fn resolve_place(change: &mut Change<'_>, id: i32, run: &kinds::Run) -> Result<Placed> {
+    let mut placed =
+        Placed { id, build_id: None, environment_id: None, branch: run.branch.clone(), plan_id: None };
+    if let Some(build) = &run.build {
+        placed.build_id = Some(builds::named(change, build).await?.id);
+    }
+    if let Some(environment) = &run.environment {
+        placed.environment_id = Some(environments::named(change, "environment", environment).await?.id);
+    }
+    if let Some(plan) = &run.plan {
+        placed.plan_id = change.graph().await?.find(Kind::Plan, plan).map(|plan| plan.id);
+    }
+    Ok(placed)
+}
+
+async fn placed(change: &mut Change<'_>, id: i32) -> Result<Option<Placed>> {
+    let found = sqlx::query_as!(
+        Placed,
+        "SELECT id, build_id, environment_id, branch, plan_id FROM runs WHERE project_id = $1 AND id = $2",
+        change.project_id(),
+        id
+    );
+    Ok(found.fetch_optional(change.db()).await?)
+}
+
+/// Follows a run's content when it is saved. Results belong to where they were taken, so the first one fixes that.
+pub async fn place(change: &mut Change<'_>, id: i32, run: &kinds::Run) -> Result<()> {
+    let (project, new) = (change.project_id(), resolve_place(change, id, run).await?);
+    if let Some(old) = placed(change, id).await?.filter(|old| *old != new)
+        && sqlx::query!("SELECT id FROM batches WHERE project_id = $1 AND run_id = $2 LIMIT 1", project, id)
+            .fetch_optional(change.db())
+            .await?
+            .is_some()
+    {
+        let moved = [
+            ("build", old.build_id != new.build_id),
+            ("environment", old.environment_id != new.environment_id),
+            ("plan", old.plan_id != new.plan_id),
+        ];
+        let field = moved.into_iter().find(|(_, moved)| *moved).map_or("branch", |(field, _)| field);
+        return Err(Error::field(
+            field,
+            format!(
+                "This run has results, so its {field} can no longer change. Archive it, and start another."
+            ),
+        ));
+    }
+    sqlx::query!(
+        "INSERT INTO runs (project_id, id, build_id, environment_id, branch, plan_id) VALUES ($1, $2, $3, $4, $5, $6)
+         ON CONFLICT (project_id, id) DO UPDATE SET build_id = $3, environment_id = $4, branch = $5, plan_id = $6",
+        project,
+        id,
+        new.build_id,
+        new.environment_id,
+        new.branch,
+        new.plan_id
+    )
+    .execute(change.db())
+    .await?;
+    progress::refresh(change, id).await
+}
+
+/// The id and key of the run that uploads with this name and place join.
+pub async fn find_joined(
+    change: &mut Change<'_>,
+    place: &Placed,
+    name: &str,
+) -> Result<Option<(i32, String)>> {
+    let found = sqlx::query!(
+        "SELECT runs.id, key FROM runs, LATERAL (SELECT key, archived FROM items WHERE project_id = $1 AND id = runs.id LIMIT 1) item
+         WHERE project_id = $1 AND build_id = $2 AND upload_name = $3 AND NOT archived
+           AND (environment_id, branch, plan_id) IS NOT DISTINCT FROM ($4, $5, $6) ORDER BY runs.id DESC LIMIT 1",
+        change.project_id(),
+        place.build_id,
+        name,
+        place.environment_id,
+        place.branch,
+        place.plan_id
+    );
+    Ok(found.fetch_optional(change.db()).await?.map(|run| (run.id, run.key)))
+}
+
+pub async fn create_for_upload(
+    change: &mut Change<'_>,
+    content: Content,
+    name: Option<&str>,
+) -> Result<(i32, String)> {
+    let (id, key) = save::create_within(change, Kind::Run, content.into()).await?;
+    sqlx::query!(
+        "UPDATE runs SET upload_name = $3 WHERE project_id = $1 AND id = $2",
+        change.project_id(),
+        id,
+        name
+    )
+    .execute(change.db())
+    .await?;
+    Ok((id, key))
+}
+
+/// The cases in a run, each with the change as of which it is run.
+async fn cases(
+    db: &mut sqlx::PgConnection,
+    project: i32,
+    run: i32,
+    only: Option<i32>,
+) -> Result<Vec<(i32, i64)>> {
+    let links = sqlx::query!(
+        "SELECT target, since FROM links WHERE project_id = $1 AND source = $2 AND relation = $3 AND until IS NULL AND ($4::integer IS NULL OR target = $4)",
+        project,
+        run,
+        CASES,
+        only
+    );
+    Ok(links.map(|link| (link.target, link.since)).fetch_all(db).await?)
+}
+
+async fn active(change: &mut Change<'_>, key: &str) -> Result<(items::Item, Placed)> {
+    let item = items::store::get(change.project_id(), change.db(), Some(Kind::Run), key).await?;
+    item.require_active()?;
+    let placed =
+        placed(change, item.id).await?.ok_or_else(|| anyhow::anyhow!("the run {key} has no place"))?;
+    Ok((item, placed))
+}

@@ -1,0 +1,95 @@
+//! All the results of one run.
+
+use serde::Deserialize;
+use utoipa::IntoParams;
+
+use super::progress;
+use crate::changes::Moment;
+use crate::error::Result;
+use crate::graph::View;
+use crate::projects::Access;
+use crate::results::blocks::{self, Loaded};
+use crate::results::listing::{self, Row};
+use crate::results::{Outcome, ResultId};
+use crate::text;
+use crate::web::{Listing, Paging};
+
+#[derive(Clone, Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct ResultFilter {
+    /// Only results with this outcome. `failed` includes errors.
+    #[param(inline)]
+    pub outcome: Option<Outcome>,
+    /// Only the results of the case with this key.
+    pub case: Option<String>,
+    /// Leave out results that a higher attempt has replaced.
+    #[serde(default)]
+    #[param(required = false)]
+    pub current: bool,
+    /// Also list results that were withdrawn.
+    #[serde(default)]
+    #[param(required = false)]
+    pub withdrawn: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Order {
+    Recorded,
+    WorstFirst,
+}
+
+pub struct Sheet {
+    pub graph: View,
+    pub batches: Vec<Loaded>,
+}
+
+impl Sheet {
+    /// `until` pins it to the change at which an earlier page was read.
+    pub async fn load(access: &Access, run: i32, until: Option<i64>) -> Result<Self> {
+        let (project, db) = (access.project_id(), &mut *access.connection().await?);
+        let moment = Moment::at(db, project, None, until).await?;
+        let graph = access.app().graphs.view(db, project, moment).await?;
+        Ok(Self { graph, batches: blocks::of_run(db, project, run, moment.change).await? })
+    }
+
+    /// `q` searches the keys and titles of cases, and variants.
+    pub async fn results(
+        &self,
+        access: &Access,
+        filter: &ResultFilter,
+        order: Order,
+        paging: &Paging,
+    ) -> Result<Listing<Row>> {
+        let graph = &self.graph;
+        let standing = progress::attempts(&self.batches)
+            .filter(|(.., current)| *current || !filter.current)
+            .map(|(stamp, result, _)| (stamp, result));
+        let withdrawn = self
+            .batches
+            .iter()
+            .filter(|_| filter.withdrawn)
+            .flat_map(|loaded| loaded.withdrawn.iter().map(|result| (&loaded.batch.stamp, result)));
+        let only_case =
+            filter.case.as_deref().map(|key| graph.find(crate::items::Kind::Case, key).map(|case| case.id));
+        let searched = |test| {
+            let test = graph.test(test).1;
+            graph.item(test.case).map_or_else(String::new, |case| {
+                format!("{} {} {}", case.key, case.outline.title, test.variant)
+            })
+        };
+        let wanted = standing.chain(withdrawn).filter(|(_, result)| {
+            filter.outcome.is_none_or(|only| {
+                only == result.outcome || only == Outcome::Failed && result.outcome.is_failure()
+            }) && only_case.is_none_or(|only| only == Some(graph.test(result.test).1.case))
+                && paging.q.as_deref().is_none_or(|words| text::matches(words, &searched(result.test)))
+        });
+        let mut wanted: Vec<_> =
+            wanted.map(|(stamp, result)| (result.outcome, ResultId::of(stamp, result))).collect();
+        wanted.sort_by_key(|(outcome, id)| ((order == Order::WorstFirst).then_some(*outcome), id.batch));
+        let page = paging.pinned(wanted, graph.moment.change)?.map(|(_, id)| id);
+        Ok(page.with(
+            listing::describe(&mut *access.connection().await?, access.project_id(), graph, &page.items)
+                .await?,
+        ))
+    }
+}

@@ -1,0 +1,138 @@
+//! Puts the routes together, and serves them.
+
+use std::net::SocketAddr;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use axum::extract::{DefaultBodyLimit, State};
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::IntoResponse;
+use axum::routing::get;
+use axum::serve::ListenerExt;
+use axum::{Router, middleware};
+use sqlx::PgPool;
+use tokio::signal::unix::{SignalKind, signal};
+use tower_http::CompressionLevel;
+use tower_http::catch_panic::CatchPanicLayer;
+use tower_http::compression::CompressionLayer;
+use tower_http::csrf::CsrfLayer;
+use tower_http::set_header::SetResponseHeaderLayer;
+use utoipa_axum::router::OpenApiRouter;
+
+use crate::accounts::invitations;
+use crate::app::App;
+use crate::error::Error;
+use crate::*;
+
+const GRACE_PERIOD: Duration = Duration::from_secs(10);
+const CONTENT_POLICY: &str = "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'";
+
+pub async fn serve(
+    pool: PgPool,
+    data_dir: &Path,
+    address: SocketAddr,
+    public_url: Option<String>,
+) -> Result<()> {
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let listener = tokio::net::TcpListener::bind(address)
+        .await
+        .with_context(|| format!("cannot listen on {address}"))?;
+    let address = listener.local_addr()?;
+    let own_url = match address.ip().is_unspecified() {
+        true => format!("http://localhost:{}", address.port()),
+        false => format!("http://{address}"),
+    };
+    let app = App::new(pool, data_dir, &public_url.unwrap_or(own_url))?;
+    sqlx::query!(
+        "INSERT INTO instance (url) VALUES ($1) ON CONFLICT (only_row) DO UPDATE SET url = $1",
+        app.url
+    )
+    .execute(&app.pool)
+    .await?;
+    if let Some(link) = invitations::set_up_link(&app).await? {
+        println!("Open this one-time link to make the administrator: {link}");
+    }
+    println!("Casebook is listening on http://{address}");
+
+    let (stop, stopped) = tokio::sync::oneshot::channel();
+    let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
+    let serving =
+        axum::serve(listener, router(app)).with_graceful_shutdown(async { stopped.await.unwrap_or(()) });
+    let serving = tokio::spawn(serving.into_future());
+    tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
+    let _ = stop.send(());
+    let _ = tokio::time::timeout(GRACE_PERIOD, serving).await;
+    Ok(())
+}
+
+fn router(app: App) -> Router {
+    let always = |name, value| SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value));
+    Router::new()
+        .merge(pages())
+        .merge(web::openapi::serve(api()))
+        .route("/healthz", get(health))
+        .route("/static/{version}/{*path}", get(web::assets::serve))
+        .method_not_allowed_fallback(async || Error::WrongMethod)
+        .fallback(async || Error::NotFound("Nothing is at this address.".into()))
+        .layer(CsrfLayer::new())
+        .layer(CatchPanicLayer::custom(|_| Error::Internal(anyhow!("a request panicked")).into_response()))
+        .layer(middleware::from_fn(web::pages::present))
+        // Each extractor of a body has its own limit, and a message that states it.
+        .layer(DefaultBodyLimit::disable())
+        .layer(always(header::CONTENT_SECURITY_POLICY, CONTENT_POLICY))
+        .layer(always(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
+        .layer(always(header::REFERRER_POLICY, "same-origin"))
+        .layer(always(header::CACHE_CONTROL, "private, no-cache"))
+        .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))
+        .with_state(app)
+}
+
+fn pages() -> Router<App> {
+    let project = Router::new()
+        .merge(attachments::pages::routes())
+        .merge(builds::pages::routes())
+        .merge(changes::pages::routes())
+        .merge(comments::pages::routes())
+        .merge(documents::pages::routes())
+        .merge(environments::pages::routes())
+        .merge(imports::pages::routes())
+        .merge(items::pages::routes())
+        .merge(links::pages::routes())
+        .merge(matrix::pages::routes())
+        .merge(projects::pages::project_routes())
+        .merge(results::pages::routes())
+        .merge(runs::pages::routes())
+        .merge(waivers::pages::routes());
+    Router::new()
+        .merge(accounts::pages::routes())
+        .merge(projects::pages::routes())
+        .nest("/p/{project}", project)
+}
+
+fn api() -> OpenApiRouter<App> {
+    let project = OpenApiRouter::new()
+        .merge(attachments::api::routes())
+        .merge(builds::api::routes())
+        .merge(changes::api::routes())
+        .merge(comments::api::routes())
+        .merge(documents::api::routes())
+        .merge(environments::api::routes())
+        .merge(imports::api::routes())
+        .merge(items::api::routes())
+        .merge(links::api::routes())
+        .merge(matrix::api::routes())
+        .merge(projects::api::project_routes())
+        .merge(results::api::routes())
+        .merge(runs::api::routes())
+        .merge(waivers::api::routes());
+    let all = OpenApiRouter::new().merge(accounts::api::routes()).merge(projects::api::routes());
+    OpenApiRouter::new().nest("/api/v1", all.nest("/projects/{project}", project))
+}
+
+async fn health(State(app): State<App>) -> (StatusCode, &'static str) {
+    match tokio::time::timeout(Duration::from_secs(3), sqlx::raw_sql("SELECT 1").execute(&app.pool)).await {
+        Ok(Ok(_)) => (StatusCode::OK, "ok\n"),
+        _ => (StatusCode::SERVICE_UNAVAILABLE, "the database cannot be reached\n"),
+    }
+}

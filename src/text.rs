@@ -1,0 +1,123 @@
+//! Checks and small conversions for text that people and programs send.
+
+use std::borrow::Cow;
+
+use crate::error::{Error, Result};
+
+pub const NAME_LIMIT: usize = 200;
+pub const TITLE_LIMIT: usize = 4_000;
+pub const PROSE_LIMIT: usize = 200_000;
+
+/// The form in which keys and names are compared.
+pub fn fold(text: &str) -> String {
+    text.trim().to_lowercase()
+}
+
+/// Text of many lines, with the line ends of a browser's form made plain.
+pub fn prose(field: &str, text: &str) -> Result<String> {
+    let text = text.replace("\r\n", "\n");
+    checked(field, text.trim_start_matches('\n').trim_end(), PROSE_LIMIT)
+}
+
+/// One line, which may be empty.
+pub fn line(field: &str, text: &str, limit: usize) -> Result<String> {
+    checked(field, &one_line(text), limit)
+}
+
+/// One line that is not empty.
+pub fn required(field: &str, text: &str, limit: usize) -> Result<String> {
+    let text = line(field, text, limit)?;
+    if text.is_empty() { Err(Error::field(field, "Fill this in.")) } else { Ok(text) }
+}
+
+/// A short name, where an empty one means none.
+pub fn name(field: &str, text: Option<&str>) -> Result<Option<String>> {
+    Ok(Some(line(field, text.unwrap_or_default(), NAME_LIMIT)?).filter(|name| !name.is_empty()))
+}
+
+/// A branch's name without the prefix that some CI systems put before it.
+pub fn branch(name: &str) -> &str {
+    ["refs/heads/", "origin/"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name)
+}
+
+/// The entries of a list that was typed with commas.
+pub fn comma_list(text: &str) -> impl Iterator<Item = &str> {
+    text.split([',', '\n']).map(str::trim).filter(|entry| !entry.is_empty())
+}
+
+pub fn one_line(text: &str) -> Cow<'_, str> {
+    let text = text.trim();
+    if text.contains(['\n', '\r']) {
+        text.replace("\r\n", " ").replace(['\n', '\r'], " ").into()
+    } else {
+        text.into()
+    }
+}
+
+fn checked(field: &str, text: &str, limit: usize) -> Result<String> {
+    if text.contains('\0') {
+        return Err(Error::field(field, "Text cannot hold the character NUL."));
+    }
+    match text.chars().count() {
+        length if length > limit => {
+            Err(Error::field(field, format!("This has {length} characters, and the limit is {limit}.")))
+        }
+        _ => Ok(text.to_owned()),
+    }
+}
+
+/// Keeps the start and the end, which is where names differ and where logs say the most.
+pub fn cut_middle<'a>(text: &'a str, limit: usize, mark: &str) -> Cow<'a, str> {
+    if text.len() <= limit || text.chars().nth(limit).is_none() {
+        return text.into();
+    }
+    let half = (limit - mark.chars().count()) / 2;
+    let head = text.char_indices().nth(half).map_or(0, |(index, _)| index);
+    let tail = text.char_indices().nth_back(half - 1).map_or(0, |(index, _)| index);
+    [&text[..head], mark, &text[tail..]].concat().into()
+}
+
+/// Text as a message quotes it.
+pub fn quoted(text: &str) -> String {
+    format!("“{}”", cut_middle(text, 100, "…"))
+}
+
+/// "1 case" or "2 cases".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A name such as `not_run`, as a label: "Not run".
+pub fn label(name: &str) -> String {
+    let name = if name == "uncovered" { "no case" } else { name };
+    let mut letters = name.chars().map(|letter| if letter == '_' { ' ' } else { letter });
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// Whether `text` holds every word of a search, whatever the letter case.
+pub fn matches(words: &str, text: &str) -> bool {
+    let text = fold(text);
+    fold(words).split_whitespace().all(|word| text.contains(word))
+}
+
+/// One `LIKE` pattern for each word of a search.
+pub fn like_patterns(words: &str) -> Vec<String> {
+    let escaped = fold(words).replace('\\', "\\\\").replace('%', "\\%").replace('_', "\\_");
+    escaped.split_whitespace().map(|word| format!("%{word}%")).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cutting_keeps_both_ends_within_the_limit() {
+        assert_eq!(cut_middle("äbcdefghiö", 7, "…"), "äbc…hiö");
+        assert_eq!(cut_middle("äöüäöüä", 7, "…"), "äöüäöüä");
+    }
+
+    #[test]
+    fn search_words_are_never_wildcards() {
+        assert_eq!(like_patterns("100% A_b"), ["%100\\%%", "%a\\_b%"]);
+    }
+}

@@ -1,0 +1,112 @@
+// Sends forms without leaving the page, so that a refusal stands beside its field and what was
+// typed stays where it is.
+
+import { forgetDraft } from "./drafts.js";
+import { element, on } from "./events.js";
+
+on("submit", "form[method=post]", HTMLFormElement, async (form, event) => {
+  event.preventDefault();
+  const button = event.submitter;
+  const question = button?.dataset.confirm ?? form.dataset.confirm;
+  if (form.ariaBusy === "true" || (question && !confirm(question))) return;
+  form.ariaBusy = "true";
+  let leaving = false;
+  try {
+    leaving = await answer(form, await send(form, button));
+  } catch {
+    showProblem(form, { detail: "The server did not answer. Your text is still here: try again." });
+  }
+  // While the next page loads, a second key press must not send this form again.
+  if (!leaving) form.ariaBusy = "false";
+});
+
+addEventListener("pageshow", () => {
+  for (const form of document.forms) form.ariaBusy = "false";
+});
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {HTMLElement | null} button
+ * @returns {Promise<Response>}
+ */
+function send(form, button) {
+  const data = new FormData(form, button);
+  const pairs = [...data].map(([name, value]) => [name, String(value)]);
+  return fetch(button?.getAttribute("formaction") ?? form.getAttribute("action") ?? location.href, {
+    method: "POST",
+    headers: { "Casebook-Form": "true" },
+    body: form.enctype === "multipart/form-data" ? data : new URLSearchParams(pairs),
+  });
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {Response} response
+ * @returns {Promise<boolean>} whether the browser is now leaving the page
+ */
+async function answer(form, response) {
+  const next = response.headers.get("Location");
+  if (response.ok) forgetDraft(form);
+  if (next) {
+    const staying = next === location.pathname + location.search;
+    if (staying) {
+      form.reset();
+      location.reload();
+    } else {
+      location.assign(next);
+    }
+    return true;
+  }
+  if (response.headers.get("Content-Type")?.startsWith("text/html")) {
+    const main = new DOMParser().parseFromString(await response.text(), "text/html").querySelector("main");
+    if (!main) throw new Error("not one of our pages");
+    forgetDraft(form);
+    document.querySelector("main")?.replaceWith(main);
+    document.dispatchEvent(new Event("replaced"));
+    main.querySelector("[role=alert], [role=status]")?.scrollIntoView({ block: "center" });
+  } else {
+    showProblem(form, await response.json());
+  }
+  return false;
+}
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {{detail: string, field?: string}} problem
+ */
+function showProblem(form, { detail, field }) {
+  for (const old of form.querySelectorAll(".problem")) old.remove();
+  for (const old of form.querySelectorAll("[aria-invalid]")) old.ariaInvalid = null;
+  const control = form.elements.namedItem(field?.replace(/\[.*/, "") ?? "");
+  const message = element("p", { className: "problem", role: "alert" }, detail);
+  if (control instanceof HTMLElement && control.getAttribute("type") !== "hidden") {
+    if (field === control.getAttribute("name")) message.textContent = detail.replace(`${field}: `, "");
+    control.closest("details")?.setAttribute("open", "");
+    control.ariaInvalid = "true";
+    control.focus();
+    const inRow = control.closest(".row");
+    if (inRow) inRow.append(message);
+    else control.after(message);
+  } else {
+    (form.querySelector(".footer") ?? form).append(message);
+  }
+  message.scrollIntoView({ block: "nearest" });
+}
+
+on("change", "form[data-instant]", HTMLFormElement, (form, event) => {
+  // A time is sent once it is whole, when its field is left.
+  if (!(event.target instanceof HTMLInputElement && event.target.type === "datetime-local")) form.requestSubmit();
+});
+
+on("submit", "form:not([method=post])", HTMLFormElement, (form, event) => {
+  event.preventDefault();
+  const given = [...new FormData(form)].filter(([, value]) => value !== "");
+  const address = new URL(form.action);
+  address.search = String(new URLSearchParams(given.map(([name, value]) => [name, String(value)])));
+  location.assign(address);
+});
+
+// Enter in a field presses a form's first button, which in the runner would record a pass.
+on("keydown", "form[data-no-default] input", HTMLInputElement, (_, event) => {
+  if (event.key === "Enter") event.preventDefault();
+});

@@ -1,0 +1,46 @@
+// Every page works without scripts. These modules add to that, and listen on the document, so
+// they also serve content that replaces the page's own.
+
+import { restoreDrafts } from "./drafts.js";
+import "./forms.js";
+import "./keys.js";
+import "./picker.js";
+import "./rows.js";
+import { refreshTables } from "./tables.js";
+import { localizeTimes } from "./times.js";
+import { on } from "./events.js";
+
+function prepare() {
+  localizeTimes();
+  restoreDrafts();
+  refreshTables();
+  for (const current of document.querySelectorAll(".cases [aria-current], .menu [aria-current]")) {
+    const list = current.parentElement;
+    if (current instanceof HTMLElement && list) {
+      list.scrollTo(current.offsetLeft - list.clientWidth / 2, current.offsetTop - list.clientHeight / 2);
+    }
+  }
+}
+
+prepare();
+document.addEventListener("replaced", prepare);
+
+on("click", "[data-back]", HTMLElement, () => history.back());
+on("click", "[data-print]", HTMLElement, () => print());
+
+on("click", "[data-copy]", HTMLElement, async (button) => {
+  const text = button.previousElementSibling;
+  if (!text) return;
+  getSelection()?.selectAllChildren(text);
+  // Without HTTPS there is no clipboard, and the selection has to do.
+  if (!navigator.clipboard) return;
+  await navigator.clipboard.writeText(text.textContent ?? "");
+  button.textContent = "Copied";
+});
+
+on("input", "[data-slug]", HTMLInputElement, (name) => {
+  const slug = name.form?.elements.namedItem(name.dataset.slug ?? "");
+  if (!(slug instanceof HTMLInputElement) || slug.value !== (slug.dataset.suggested ?? "")) return;
+  const words = name.value.normalize("NFD").toLowerCase().replace(/\p{Mark}/gu, "").match(/[a-z0-9]+/g) ?? [];
+  slug.value = slug.dataset.suggested = words.join("-").slice(0, 50);
+});

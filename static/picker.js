@@ -1,0 +1,97 @@
+// Search as you type, for fields that take the key of an item, or with `data-many` several.
+
+import { element, on } from "./events.js";
+
+/** @typedef {{key: string, title: string}} Suggestion */
+
+const list = element("ul", { className: "picker", id: "picker", role: "listbox", hidden: true });
+document.body.append(list);
+/** @type {HTMLInputElement | undefined} */
+let field;
+/** @type {AbortController | undefined} */
+let asking;
+
+/**
+ * @param {HTMLInputElement} input
+ * @returns {{chosen: string[], words: string}}
+ */
+function parse(input) {
+  const parts = "many" in input.dataset ? input.value.split(",").map((part) => part.trim()) : [input.value.trim()];
+  return { words: parts.pop() ?? "", chosen: parts.filter(Boolean) };
+}
+
+/** @param {HTMLInputElement} input */
+async function suggest(input) {
+  asking?.abort();
+  asking = new AbortController();
+  const { chosen, words } = parse(input);
+  const query = new URLSearchParams({ q: words, kind: input.dataset.pick ?? "", limit: String(Math.min(12 + chosen.length, 1000)) });
+  const address = `${document.body.dataset.base}/suggestions?${query}`;
+  /** @type {{items?: Suggestion[]}} */
+  const found = await fetch(address, { signal: asking.signal }).then((response) => response.json()).catch(() => ({}));
+  if (found.items && document.activeElement === input) {
+    show(input, found.items.filter(({ key }) => !chosen.includes(key)));
+  }
+}
+
+/**
+ * @param {HTMLInputElement} input
+ * @param {Suggestion[]} suggestions
+ */
+function show(input, suggestions) {
+  field = input;
+  const option = (/** @type {Suggestion} */ { key, title }, /** @type {number} */ index) =>
+    element("li", { role: "option", id: `option-${index}` }, element("span", { className: "key" }, key), title);
+  list.replaceChildren(...suggestions.map(option));
+  const box = input.getBoundingClientRect();
+  const width = Math.max(box.width, 300);
+  const left = Math.max(0, Math.min(box.left, document.documentElement.clientWidth - width - 8));
+  Object.assign(list.style, { left: `${left + scrollX}px`, top: `${box.bottom + scrollY}px`, width: `${width}px` });
+  list.hidden = suggestions.length === 0;
+  Object.assign(input, { role: "combobox", ariaExpanded: String(!list.hidden) });
+  input.setAttribute("aria-controls", list.id);
+  // Enter takes the best match for what was typed, but sends the form if nothing was.
+  select(parse(input).words ? list.firstElementChild : null);
+}
+
+/** @param {Element | null | undefined} option */
+function select(option) {
+  for (const other of list.children) other.ariaSelected = String(other === option);
+  field?.setAttribute("aria-activedescendant", option?.id ?? "");
+  option?.scrollIntoView({ block: "nearest" });
+}
+
+function close() {
+  asking?.abort();
+  list.hidden = true;
+  if (field) field.ariaExpanded = "false";
+}
+
+/** @param {Element} option */
+function choose(option) {
+  if (!field) return;
+  const key = option.querySelector(".key")?.textContent ?? "";
+  field.value = "many" in field.dataset ? [...parse(field).chosen, key, ""].join(", ") : key;
+  field.form?.dispatchEvent(new Event("input", { bubbles: true }));
+  close();
+}
+
+on("input", "input[data-pick]", HTMLInputElement, suggest);
+on("click", "input[data-pick]", HTMLInputElement, suggest);
+on("focusout", "input[data-pick]", HTMLInputElement, close);
+
+on("mousedown", ".picker", HTMLElement, (_, event) => {
+  event.preventDefault();
+  const option = event.target instanceof Element && event.target.closest("li");
+  if (option) choose(option);
+});
+
+on("keydown", "input[data-pick]", HTMLInputElement, (input, event) => {
+  const selected = list.hidden ? null : list.querySelector("[aria-selected=true]");
+  if (event.key === "ArrowDown" && list.hidden) suggest(input);
+  else if (event.key === "ArrowDown") select(selected?.nextElementSibling ?? list.firstElementChild);
+  else if (event.key === "ArrowUp") select(selected?.previousElementSibling ?? list.lastElementChild);
+  else if (event.key === "Enter" && selected) choose(selected);
+  else return;
+  event.preventDefault();
+});
