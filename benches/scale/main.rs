@@ -1,8 +1,10 @@
 //! Times imports and the heavy reads on the release binary, over HTTP, with its private PostgreSQL
 //! and durability on. Run it with `cargo bench`; docs/performance.md has the figures.
 
+#[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/app/support/api.rs"]
 mod api;
+#[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/app/support/process.rs"]
 mod process;
 mod reports;
@@ -33,7 +35,6 @@ fn main() {
 
     imports(&instance, &mut server, &token);
     history(&instance, &mut server, &token, &pages);
-    assert!(server.set_up_link.is_none());
 }
 
 fn timed<T>(work: impl FnOnce() -> T) -> Duration {

@@ -8,6 +8,7 @@ use crate::items::fields::{Field, Widget};
 use crate::items::{Content, Item, Kind, Reference, store};
 use crate::links::{self, Listed};
 use crate::projects::Access;
+use crate::results::suite_errors::{self, SuiteError};
 use crate::runs::sheet::{Order, ResultFilter, Sheet};
 use crate::text;
 use crate::verdicts::{Scope, ScopeQuery, tree};
@@ -81,6 +82,7 @@ pub async fn block(access: &Access, item: &Item, part: Derived) -> Result<Option
                 .map(|table| table.out_of(rows.len(), format!("/matrix?{}", query.encoded()))))
         }
         Derived::RunEntries => run_entries(access, item).await,
+        Derived::SuiteErrors => Ok(suite_error_table(suite_errors::of_run(access, item.id).await?)),
         Derived::Report(_) => Ok(None),
     }
 }
@@ -137,4 +139,20 @@ async fn run_entries(access: &Access, run: &Item) -> Result<Option<Block>> {
     });
     let table = Block::table("Results", &["Time", "By", "Case", "Title", "Outcome", "Observed"], rows);
     Ok(table.map(|table| table.out_of(results.total, run.path() + "?all=true")))
+}
+
+pub fn suite_error_table(errors: Vec<SuiteError>) -> Option<Block> {
+    let row = |error: SuiteError| {
+        [
+            Cell::key(Kind::Run, &error.run),
+            Cell::optional(error.environment),
+            Cell::plain(error.suite),
+            Cell::plain(error.message),
+        ]
+    };
+    Block::table(
+        "Suite errors: failures outside any test",
+        &["Run", "Environment", "Suite", "Message"],
+        errors.into_iter().map(row),
+    )
 }

@@ -43,6 +43,7 @@ pub enum Derived {
     Verifies,
     PlanRequirements,
     RunEntries,
+    SuiteErrors,
     Report(Finding),
 }
 

@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::derived::ROW_LIMIT;
+use super::derived::{ROW_LIMIT, suite_error_table};
 use super::model::{Block, Cell, Style};
 use crate::error::Result;
 use crate::items::{Item, Kind, store};
@@ -116,15 +116,6 @@ impl Report {
     }
 
     async fn results(&self, access: &Access) -> Result<Vec<Option<Block>>> {
-        let errors = self.matrix.evaluation.suite_errors(access).await?.into_iter();
-        let errors = errors.map(|error| {
-            [
-                Cell::key(Kind::Run, &error.run),
-                Cell::optional(error.environment),
-                Cell::plain(error.suite),
-                Cell::plain(error.message),
-            ]
-        });
         let mut blocks = vec![
             Some(Block::Counts {
                 caption: "Cases",
@@ -134,7 +125,7 @@ impl Report {
             self.requirements(access, "Requirements that failed", Verdict::Failed).await?,
             self.requirements(access, "Requirements that are blocked", Verdict::Blocked).await?,
             self.cases(access, "Cases that failed", Some(Verdict::Failed), None).await?,
-            Block::table("Failures outside any test", &["Run", "Environment", "Suite", "Message"], errors),
+            suite_error_table(self.matrix.evaluation.suite_errors(access).await?),
         ];
         blocks.extend(or_say(vec![incident_table("Open incidents", &self.open)], "No incident is open."));
         let recent = &self.resolved[..self.resolved.len().min(ROW_LIMIT)];

@@ -180,6 +180,7 @@ impl News {
         }
         for (test, into, since) in self.merges {
             graph.tests[test as usize - 1].merged = Some((into, since));
+            graph.successors.insert(graph.tests[test as usize - 1].case, graph.tests[into as usize - 1].case);
         }
         graph.environments.extend(self.environments);
         for (of_item, id, span) in self.archivals {

@@ -73,6 +73,8 @@ struct Graph {
     plans: Vec<i32>,
     /// Folded keys and aliases.
     keys: HashMap<Arc<str>, i32>,
+    /// For each case that was merged: the case that it became.
+    successors: HashMap<i32, i32>,
     /// The cases that imports created, by the identity of their test.
     automated: HashMap<u128, i32>,
     /// `verifies` links by requirement, case and `since`, each with its `until`.

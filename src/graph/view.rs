@@ -170,6 +170,14 @@ impl View {
         self.graph.automated.get(&identity).copied()
     }
 
+    /// The case that takes a case's imported results now: itself, unless it was merged.
+    pub fn successor(&self, mut case: i32) -> i32 {
+        while let Some(next) = self.graph.successors.get(&case) {
+            case = *next;
+        }
+        case
+    }
+
     pub fn test_count(&self) -> i32 {
         self.graph.tests.len() as i32
     }

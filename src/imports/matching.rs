@@ -51,6 +51,7 @@ pub async fn resolve(
             (graph.automated_case(test.identity).unwrap_or_else(|| created[&test.identity]), &*test.variant)
         });
         for (case, variant) in named.iter().map(|case| (*case, full_name.as_str())).chain(own) {
+            let case = graph.successor(case);
             let id = tests.id(case, variant);
             results.push(NewResult {
                 test: id,
@@ -58,7 +59,6 @@ pub async fn resolve(
                 duration_ms: test.duration_ms,
                 detail: test.detail,
             });
-            let case = if id <= graph.test_count() { graph.test(id).1.case } else { case };
             let known = graph.item(case);
             unlisted.extend(known.filter(|case| !case.listed).map(|case| case.id));
             if let Some(archived) = known.filter(|case| case.archived) {

@@ -32,7 +32,7 @@ pub static SPEC: Spec = Spec {
         Section::new(
             "Activity and event entries",
             "remarks",
-            &[Derived::RunEntries, Derived::Referrers(Kind::Incident)],
+            &[Derived::SuiteErrors, Derived::RunEntries, Derived::Referrers(Kind::Incident)],
         ),
     ],
 };

@@ -31,6 +31,11 @@ pub async fn merge(access: &Access, key: &str, merge: &Merge) -> Result<()> {
             old.key
         )));
     }
+    if let Some((_, key)) =
+        [(old.id, &*old.key), (new.id, new.key)].into_iter().find(|(id, _)| graph.successor(*id) != *id)
+    {
+        return Err(Error::field("into", format!("{key} has itself been merged into another case.")));
+    }
     let mut tests = Tests::new(&graph, false);
     let moving = graph
         .stored_tests(|case| case == old.id)
@@ -38,9 +43,6 @@ pub async fn merge(access: &Access, key: &str, merge: &Merge) -> Result<()> {
         .filter(|id| graph.test(*id).0 == *id && !graph.test(*id).1.by_hand);
     let (from, into): (Vec<i32>, Vec<i32>) =
         moving.map(|id| (id, tests.id(new.id, &graph.test(id).1.variant))).unzip();
-    if into.iter().any(|id| *id <= graph.test_count() && graph.test(*id).0 != *id) {
-        return Err(Error::field("into", format!("{} has itself been merged into another case.", new.key)));
-    }
     tests.store(&mut change).await?;
     sqlx::query!(
         "INSERT INTO merges SELECT $1, *, $4 FROM unnest($2::integer[], $3::integer[])",

@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 use crate::changes::Change;
 use crate::error::Result;
 use crate::formats;
+use crate::projects::Access;
 
 #[derive(Serialize, ToSchema)]
 pub struct SuiteError {
@@ -45,6 +46,11 @@ pub enum Among<'a> {
     Run(i32),
     /// These lanes, and this build if one is given.
     Lanes(&'a [i32], Option<i32>),
+}
+
+/// Those that stand in a run now.
+pub async fn of_run(access: &Access, run: i32) -> Result<Vec<SuiteError>> {
+    standing(&mut *access.connection().await?, access.project_id(), Among::Run(run), i64::MAX).await
 }
 
 /// An error stands until its job, in its environment, reports a higher attempt or a later run.

@@ -14,7 +14,7 @@ use crate::items::{self, Content, Key, Kind, save, schema};
 use crate::projects::Access;
 use crate::results::ResultId;
 use crate::results::listing::Row;
-use crate::results::suite_errors::{self, Among, SuiteError};
+use crate::results::suite_errors::{self, SuiteError};
 use crate::web::{Json, Listing, Paging, Path, Query};
 
 pub fn routes() -> OpenApiRouter<App> {
@@ -46,13 +46,7 @@ async fn results(
     let sheet = Sheet::load(&access, run, paging.pinned_change()?).await?;
     let page = sheet.results(&access, &filter, Order::Recorded, &paging).await?;
     let summary = progress::stored(&access, &[run]).await?.remove(&run).unwrap_or_default();
-    let suite_errors = suite_errors::standing(
-        &mut *access.connection().await?,
-        access.project_id(),
-        Among::Run(run),
-        sheet.graph.moment.change,
-    )
-    .await?;
+    let suite_errors = suite_errors::of_run(&access, run).await?;
     Ok(Json(RunResults { page, summary, suite_errors }))
 }
 

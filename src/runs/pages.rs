@@ -16,7 +16,7 @@ use crate::items::form_pages::FormPage;
 use crate::items::{self, Item, Key, Kind};
 use crate::projects::Access;
 use crate::results::listing::Row;
-use crate::results::suite_errors::{self, Among, SuiteError};
+use crate::results::suite_errors::{self, SuiteError};
 use crate::results::{Outcome, ResultId};
 use crate::web::pages::query;
 use crate::web::{Form, Frame, Here, Listing, Paging, Path, filters, redirect};
@@ -61,13 +61,7 @@ pub async fn page(access: Access, here: Here, key: &str, query: RunQuery, paging
         current: !query.all,
         withdrawn: query.all,
     };
-    let suite_errors = suite_errors::standing(
-        &mut *access.connection().await?,
-        access.project_id(),
-        Among::Run(item.id),
-        sheet.graph.moment.change,
-    )
-    .await?;
+    let suite_errors = suite_errors::of_run(&access, item.id).await?;
     Ok(RunPage {
         frame: items::pages::frame(&access, &item),
         progress: progress::stored(&access, &[item.id]).await?.remove(&item.id).unwrap_or_default(),

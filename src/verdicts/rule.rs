@@ -148,7 +148,12 @@ impl Rule<'_> {
         };
         // A skip counts only if all are skips, so it comes after every other result.
         let deciding = match facts {
-            [only] => *only,
+            // Mostly the newest result is the only one on the latest build.
+            [earlier @ .., _]
+                if earlier.iter().all(|fact| self.stamp(fact).build < self.stamp(&newest).build) =>
+            {
+                newest
+            }
             _ => self
                 .counted(facts)
                 .min_by_key(|fact| (fact.outcome == Outcome::Skipped, verdict_of(fact)))

@@ -1,0 +1,160 @@
+//! Drives Chromium as a person would: by labels, words and keys.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use fantoccini::elements::Element;
+use fantoccini::{Client, ClientBuilder, Locator};
+use hyper_util::client::legacy::connect::HttpConnector;
+use tokio::runtime::Runtime;
+
+use crate::support::*;
+
+const PATIENCE: Duration = Duration::from_secs(30);
+
+pub struct Chromium {
+    runtime: Runtime,
+    client: Client,
+    driver: Child,
+}
+
+impl Chromium {
+    pub fn start() -> Self {
+        let mut driver = Command::new("chromedriver")
+            .arg("--port=0")
+            .stdout(Stdio::piped())
+            .spawn()
+            .expect("chromedriver is installed");
+        let mut lines = BufReader::new(driver.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
+        let port = lines
+            .find_map(|line| {
+                Some(line.split_once("successfully on port ")?.1.trim_end_matches('.').to_owned())
+            })
+            .unwrap();
+        let mut arguments = vec![
+            "--headless",
+            "--disable-gpu",
+            "--disable-background-networking",
+            "--disable-component-update",
+            "--window-size=1440,1000",
+        ];
+        arguments.extend(nix::unistd::geteuid().is_root().then_some("--no-sandbox"));
+        let capabilities = json!({"goog:chromeOptions": {"args": arguments}});
+        let mut builder = ClientBuilder::new(HttpConnector::new());
+        builder.capabilities(capabilities.as_object().unwrap().clone());
+        let runtime = Runtime::new().unwrap();
+        let client = runtime.block_on(builder.connect(&format!("http://127.0.0.1:{port}"))).unwrap();
+        Self { runtime, client, driver }
+    }
+
+    pub fn open(&self, url: &str) -> &Self {
+        self.runtime.block_on(self.client.goto(url)).unwrap();
+        self
+    }
+
+    pub fn script(&self, source: &str) -> Value {
+        self.runtime.block_on(self.client.execute(source, vec![])).unwrap_or_default()
+    }
+
+    /// Waits until the page has loaded and `attempt` finds something.
+    #[track_caller]
+    fn until<T>(&self, what: &str, attempt: impl Fn() -> Option<T>) -> T {
+        let deadline = Instant::now() + PATIENCE;
+        loop {
+            let at_rest = self.script(
+                "return document.readyState === 'complete' && !document.querySelector('[aria-busy=true]')",
+            ) == true;
+            if let Some(found) = at_rest.then(&attempt).flatten() {
+                return found;
+            }
+            assert!(
+                Instant::now() < deadline,
+                "no {what} in:\n{}",
+                text(&self.script("return document.body.innerText"))
+            );
+            std::thread::sleep(Duration::from_millis(25));
+        }
+    }
+
+    /// The last element that matches: in a table of rows, that is the empty one.
+    #[track_caller]
+    fn find(&self, xpath: &str) -> Element {
+        self.until(xpath, || self.runtime.block_on(self.client.find_all(Locator::XPath(xpath))).ok()?.pop())
+    }
+
+    #[track_caller]
+    fn field(&self, label: &str) -> Element {
+        self.find(&format!(r#"//label[normalize-space(text())="{label}"]/*[self::input or self::textarea or self::select] | //*[@aria-label="{label}"]"#))
+    }
+
+    #[track_caller]
+    pub fn click(&self, words: &str) -> &Self {
+        let target = self.find(&format!(r#"//*[self::a or self::button or self::summary][normalize-space(.)="{words}"] | //*[@aria-label="{words}"]"#));
+        self.runtime.block_on(target.click()).unwrap();
+        self
+    }
+
+    /// Follows an entry of the menu.
+    #[track_caller]
+    pub fn go(&self, entry: &str) -> &Self {
+        self.runtime.block_on(self.find(&format!("//nav[@aria-label='Main']//a[.='{entry}']")).click()).unwrap();
+        self
+    }
+
+    #[track_caller]
+    pub fn fill(&self, label: &str, text: &str) -> &Self {
+        self.runtime.block_on(self.field(label).send_keys(text)).unwrap();
+        self
+    }
+
+    /// Types into a picker, and chooses the suggestion with this key.
+    #[track_caller]
+    pub fn pick(&self, label: &str, words: &str, key: &str) -> &Self {
+        self.fill(label, words);
+        self.until(key, || {
+            self.runtime
+                .block_on(async {
+                    self.client
+                        .find(Locator::XPath(&format!("//*[@role='option'][span='{key}']")))
+                        .await?
+                        .click()
+                        .await
+                })
+                .ok()
+        });
+        self
+    }
+
+    #[track_caller]
+    pub fn press(&self, keys: &str) -> &Self {
+        self.find("//body");
+        self.runtime.block_on(async { self.client.active_element().await?.send_keys(keys).await }).unwrap();
+        self
+    }
+
+    #[track_caller]
+    pub fn value(&self, label: &str) -> String {
+        self.runtime.block_on(self.field(label).prop("value")).unwrap().unwrap_or_default()
+    }
+
+    #[track_caller]
+    pub fn sees(&self, words: &str) -> &Self {
+        let shown = || {
+            text(&self.script("return document.querySelector('main').innerText"))
+                .split_whitespace()
+                .collect::<Vec<_>>()
+                .join(" ")
+        };
+        self.until(words, || shown().contains(words).then_some(()));
+        self
+    }
+}
+
+impl Drop for Chromium {
+    fn drop(&mut self) {
+        let _ = self.runtime.block_on(self.client.clone().close());
+        let _ = self.driver.kill();
+        let _ = self.driver.wait();
+    }
+}

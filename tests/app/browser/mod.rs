@@ -1,0 +1,178 @@
+mod chromium;
+
+use crate::support::*;
+use chromium::Chromium;
+
+const ESCAPE: &str = "\u{e00c}";
+
+fn signed_in(world: &World) -> Chromium {
+    let browser = Chromium::start();
+    browser.open(&world.link).fill("Password", PASSWORD).click("Continue").sees("Start a project");
+    browser
+}
+
+#[test]
+fn the_main_job_from_the_set_up_link_to_a_summary_report() {
+    let (site, browser) = (Site::start(), Chromium::start());
+    browser
+        .open(site.server.set_up_link.as_ref().unwrap())
+        .fill("Email", "lead@example.test")
+        .fill("Your name", "Test Lead");
+    browser.fill("Password", PASSWORD).click("Continue");
+    browser
+        .fill("Name", "Online Shop")
+        .click("Create the project")
+        .sees("/api/v1/projects/online-shop/imports");
+
+    browser
+        .go("Requirements")
+        .click("Create the first requirement")
+        .fill("Title", "Refunds are limited")
+        .click("Create the requirement");
+    browser.sees("No case verifies it").click("Write a case").fill("Title", "Refund too much");
+    browser
+        .fill("Do", "Refund 120.00 of 100.00")
+        .fill("Do", "Open the ledger")
+        .click("Create the case")
+        .sees("2 Open the ledger");
+    for title in ["Cards are checked", "Payouts are exported"] {
+        browser
+            .go("Requirements")
+            .press("n")
+            .fill("Title", title)
+            .click("Create the requirement")
+            .sees("No case verifies it");
+    }
+    browser
+        .go("Plans")
+        .click("New plan")
+        .fill("Title", "Release 1")
+        .click("Create the plan")
+        .sees("Requirements in scope");
+
+    browser
+        .go("Cases")
+        .click("Tick TC-1")
+        .click("Start a run with these")
+        .fill("Title", "By hand")
+        .fill("Build", "1.0");
+    browser.pick("Plan", "release", "TP-1").click("Create the run").sees("0 of 1 done");
+    browser.press("c").press("The refund went through").press(ESCAPE).press("f").sees("1 of 1 done");
+    browser.press("i").sees("New incident");
+    assert!(browser.value("Incident description").contains("The refund went through"));
+    browser.click("Create the incident").sees("Failed: Refund too much");
+
+    let report = site.instance.folder.path().join("junit.xml");
+    std::fs::write(&report, junit(&[test_of("REQ-2", "check_digit", "passed")])).unwrap();
+    browser
+        .go("Import results")
+        .fill("JUnit XML reports", report.to_str().unwrap())
+        .fill("Build", "1.0")
+        .click("Import")
+        .sees("shop.check_digit");
+
+    browser
+        .go("Matrix")
+        .sees("1 of 3 requirements verified")
+        .sees("It failed on build 1.0 (LOG-1")
+        .sees("INC-1")
+        .sees("Nothing verifies this yet");
+    browser
+        .go("Reports")
+        .click("New summary")
+        .fill("Title", "Is 1.0 ready?")
+        .pick("Plan", "TP", "TP-1")
+        .fill("Build", "1.0")
+        .click("Create the summary");
+    browser
+        .click("Test summary report")
+        .sees("On build 1.0, 1 of 3 requirements is verified. 1 incident is open.");
+    browser
+        .sees("Requirements with no case Requirement Title Verdict Why REQ-3")
+        .sees("Open incidents Incident Title Severity Status Fixed in INC-1");
+}
+
+#[test]
+fn a_run_takes_one_key_for_each_result_and_undoes_it() {
+    let world = World::new();
+    ["A", "B", "C"].iter().for_each(|key| world.add("cases", key, json!({})));
+    world.add("runs", "RUN", json!({"cases": ["A", "B", "C"]}));
+    let browser = signed_in(&world);
+    browser
+        .open(&world.site.url("/p/p/runs/RUN"))
+        .press("p")
+        .sees("About B B revision 1")
+        .press("s")
+        .sees("2 of 3 done");
+    browser
+        .press("u")
+        .sees("1 of 3 done")
+        .sees("About B B revision 1")
+        .press("j")
+        .sees("About C C revision 1")
+        .press("b")
+        .sees("2 of 3 done");
+    assert_eq!(
+        (world.column("/runs/RUN/results", "case"), world.column("/runs/RUN/results", "outcome")),
+        (vec!["A".into(), "C".into()], vec!["passed".into(), "blocked".into()])
+    );
+}
+
+#[test]
+fn typing_survives_an_error_a_closed_tab_a_conflict_and_an_expired_sign_in() {
+    let world = World::new();
+    world.add("requirements", "R", json!({}));
+    let (browser, form) = (signed_in(&world), world.site.url("/p/p/requirements/R/edit"));
+    browser
+        .open(&form)
+        .fill("Text", "My careful words")
+        .fill("Aliases", "a/b")
+        .click("Save")
+        .sees("“a/b” cannot be a key");
+    assert_eq!(
+        browser.script("return document.querySelector('.problem').previousElementSibling.name"),
+        "aliases"
+    );
+
+    world.edit("/requirements/R", json!({"title": "Their title"}));
+    browser
+        .open("about:blank")
+        .open(&form)
+        .click("Restore it")
+        .fill("Aliases", "\u{e003}\u{e003}")
+        .click("Save")
+        .sees("Not saved yet");
+    assert_eq!([browser.value("Title"), browser.value("Text")], ["Their title", "My careful words"]);
+
+    world.site.database.sql("UPDATE sessions SET expires_at = now()");
+    browser.click("Save").sees("You are signed out");
+    world.site.database.sql("UPDATE sessions SET expires_at = now() + interval '1 hour'");
+    browser.click("Save").sees("Comments");
+    let saved = world.get("/requirements/R");
+    assert_eq!(
+        [&saved["title"], &saved["text"], &saved["aliases"][0]],
+        ["Their title", "My careful words", "a"]
+    );
+}
+
+#[test]
+fn the_demonstration_loads_with_one_click_and_its_matrix_can_be_worked() {
+    let world = World::new();
+    let browser = signed_in(&world);
+    browser.click("Load the demonstration").sees("Latest runs").go("Matrix").sees("Why stale");
+    browser
+        .click("TC-3 still verifies it")
+        .click("TC-4 still verifies it")
+        .sees("Refund one day too late")
+        .click("Show what is below REQ-10");
+    assert_eq!(
+        browser.script(
+            "return [document.querySelectorAll('.suspect').length, document.getElementById('REQ-11').hidden]"
+        ),
+        json!([0, true])
+    );
+    browser.fill("Plan", "Release").sees("which the plan asks for");
+    browser.open(&world.site.url("/api/docs/"));
+    browser.script("document.body.append(document.createElement('main')); document.querySelector('main').append(document.querySelector('#swagger-ui'))");
+    browser.sees("Import a JUnit XML report");
+}
