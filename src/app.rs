@@ -3,11 +3,12 @@
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use object_store::ObjectStore;
 use object_store::local::LocalFileSystem;
 use sqlx::PgPool;
-use tokio::sync::Semaphore;
+use tokio::sync::{Mutex, OwnedMutexGuard, Semaphore};
 
 use crate::database::private_folder;
 use crate::error::Result;
@@ -26,6 +27,7 @@ pub struct Shared {
     pub url: String,
     pub graphs: Graphs,
     heavy_work: Arc<Semaphore>,
+    writers: moka::sync::Cache<i32, Arc<Mutex<()>>>,
 }
 
 impl App {
@@ -38,8 +40,14 @@ impl App {
             spool_dir: private_folder(data_dir, "uploads")?,
             url: url.trim_end_matches('/').to_owned(),
             graphs: Graphs::default(),
+            writers: moka::sync::Cache::builder().time_to_idle(Duration::from_secs(3_600)).build(),
             heavy_work: Arc::new(Semaphore::new(std::thread::available_parallelism()?.get().max(2))),
         })))
+    }
+
+    /// A project's writers queue here, so that they do not each hold a connection while they wait for its lock.
+    pub async fn turn_to_write(&self, project: i32) -> OwnedMutexGuard<()> {
+        self.writers.get_with(project, Arc::default).lock_owned().await
     }
 
     /// Runs work that needs much time or memory, one piece per core, away from the request threads.

@@ -9,6 +9,7 @@ pub mod trail;
 use chrono::{DateTime, Utc};
 use sha2::{Digest, Sha256};
 use sqlx::{PgConnection, Postgres, Transaction};
+use tokio::sync::OwnedMutexGuard;
 
 pub use moment::{Instant, Moment};
 
@@ -25,6 +26,7 @@ pub struct Change<'a> {
     previous_hash: Vec<u8>,
     content: Sha256,
     alters_graph: bool,
+    _turn: Option<OwnedMutexGuard<()>>,
 }
 
 /// What the audit trail says of a change.
@@ -49,7 +51,8 @@ impl Entry {
 impl<'a> Change<'a> {
     pub async fn begin(access: &'a Access, role: Role) -> Result<Self> {
         access.require(role)?;
-        Self::within(access.pool().begin().await?, access).await
+        let turn = access.app().turn_to_write(access.project_id()).await;
+        Ok(Self { _turn: Some(turn), ..Self::within(access.pool().begin().await?, access).await? })
     }
 
     pub async fn within(mut transaction: Transaction<'static, Postgres>, access: &'a Access) -> Result<Self> {
@@ -59,7 +62,15 @@ impl<'a> Change<'a> {
             .await?
             .ok_or_else(|| Error::NotFound("This project has just been purged.".into()))?;
         let (before, previous_hash) = Moment::latest(&mut transaction, project, i64::MAX).await?;
-        Ok(Self { transaction, access, before, previous_hash, content: Sha256::new(), alters_graph: false })
+        Ok(Self {
+            transaction,
+            access,
+            before,
+            previous_hash,
+            content: Sha256::new(),
+            alters_graph: false,
+            _turn: None,
+        })
     }
 
     pub fn db(&mut self) -> &mut PgConnection {

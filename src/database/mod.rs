@@ -3,8 +3,8 @@
 pub mod cluster;
 mod programs;
 
-use std::fs::{self, DirBuilder};
-use std::os::unix::fs::DirBuilderExt;
+use std::fs::{self, DirBuilder, Permissions};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -42,10 +42,15 @@ pub fn data_dir(given: Option<PathBuf>) -> Result<PathBuf> {
             .context("give --data-dir: there is no home folder")?
             .join(".local/share/casebook"),
     };
-    // Others may pass through, since PostgreSQL cannot run as root. Everything inside is private.
-    let made = DirBuilder::new().recursive(true).mode(0o711).create(&path);
-    made.and_then(|()| fs::canonicalize(&path))
-        .with_context(|| format!("cannot use the data folder {}", path.display()))
+    let prepare = || {
+        fs::create_dir_all(&path)?;
+        // PostgreSQL cannot run as root, so others must be able to pass through. All inside is private.
+        if Uid::effective().is_root() && fs::read_dir(&path)?.next().is_none() {
+            fs::set_permissions(&path, Permissions::from_mode(path.metadata()?.mode() | 0o011))?;
+        }
+        fs::canonicalize(&path)
+    };
+    prepare().with_context(|| format!("cannot use the data folder {}", path.display()))
 }
 
 /// A folder inside `parent` that only its owner can open.

@@ -4,7 +4,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::items::Kind;
-use crate::verdicts::Tally;
+use crate::verdicts::{Reason, Tally};
 
 #[derive(Serialize, ToSchema)]
 pub struct Document {
@@ -100,6 +100,9 @@ pub struct Cell {
     /// The page that it leads to, within the project.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<String>,
+    /// The same text with its links, if it says why.
+    #[serde(skip)]
+    pub reason: Option<Reason>,
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, ToSchema)]
@@ -116,11 +119,15 @@ pub enum Style {
 
 impl Cell {
     pub fn new(style: Style, text: impl ToString) -> Self {
-        Self { text: text.to_string(), style, path: None }
+        Self { text: text.to_string(), style, path: None, reason: None }
     }
 
     pub fn plain(text: impl ToString) -> Self {
         Self::new(Style::Plain, text)
+    }
+
+    pub fn reason(reason: Reason) -> Self {
+        Self { reason: Some(reason.clone()), ..Self::plain(reason) }
     }
 
     pub fn optional(text: Option<impl ToString>) -> Self {

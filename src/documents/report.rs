@@ -146,7 +146,7 @@ impl Report {
                 Cell::key(Kind::Requirement, &row.key),
                 Cell::plain(row.title),
                 Cell::new(Style::Status, verdict),
-                Cell::plain(row.reason),
+                Cell::reason(row.reason),
             ]
         });
         let table = Block::table(caption, &["Requirement", "Title", "Verdict", "Why"], rows);
@@ -169,7 +169,7 @@ impl Report {
                 Cell::key(Kind::Case, &row.key),
                 Cell::plain(row.title),
                 Cell::new(Style::Status, row.verdict),
-                Cell::plain(row.reason),
+                Cell::reason(row.reason),
             ]
         });
         let filter = verdict.map_or("only=carried_over".into(), |verdict| format!("verdict={verdict}"));

@@ -98,6 +98,11 @@ impl<Take: FnMut(Entry) -> Result<()>> Reader<Take> {
         }
         tidy::finish(output, OUTPUT_LIMIT);
         tidy::finish(comment, OUTPUT_LIMIT);
+        // pytest writes a module that it could not import as a test, which would never report again.
+        if test.outcome == Outcome::Error && test.detail.message == "collection failure" {
+            let Detail { message, trace, .. } = test.detail;
+            return (self.take)(Entry::SuiteError(SuiteError { suite: test.name, message, trace }));
+        }
         (self.take)(Entry::Test(&test))
     }
 }

@@ -14,7 +14,7 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     if !text.bytes().any(|byte| matches!(byte, 0 | 0x1b | b'\r' | b'#')) {
         return text.into();
     }
-    let text = text.replace('\0', "␀").replace("\r\n", "\n").replace("#x1B[", "\x1b[");
+    let text = text.replace('\0', "␀").replace("\r\n", "\n").replace('\r', "\n").replace("#x1B[", "\x1b[");
     if !text.contains('\x1b') {
         return text.into();
     }
@@ -67,7 +67,7 @@ mod tests {
 
     #[test]
     fn colour_codes_go_and_tabs_stay() {
-        assert_eq!(printable("\x1b[31mred\x1b[0m\r\n\tat a\0b #x1B[1mbold"), "red\n\tat a␀b bold");
+        assert_eq!(printable("\x1b[31mred\x1b[0m\r\n\tat a\0b\r#x1B[1mbold"), "red\n\tat a␀b\nbold");
     }
 
     #[test]

@@ -50,6 +50,10 @@ impl Default for Graphs {
 }
 
 impl Graphs {
+    pub fn forget(&self, project: i32) {
+        self.0.invalidate(&project);
+    }
+
     pub async fn view(&self, db: &mut PgConnection, project: i32, moment: Moment) -> Result<View> {
         let shared = self.0.get_with(project, Arc::default);
         let mut graph = shared.lock().await;

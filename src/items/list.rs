@@ -8,6 +8,7 @@ use super::{Item, Kind, Reference, store};
 use crate::error::Result;
 use crate::projects::Access;
 use crate::text;
+use crate::web::paging::bad_cursor;
 use crate::web::{Listing, Paging};
 
 #[derive(Default, Deserialize, IntoParams)]
@@ -27,6 +28,10 @@ pub async fn list(
 ) -> Result<Listing<Item>> {
     let (project, db) = (access.project_id(), &mut *access.connection().await?);
     let (longest, words) = patterns(paging.words());
+    let after = hex::decode(paging.cursor.as_deref().unwrap_or_default())
+        .ok()
+        .and_then(|bytes| String::from_utf8(bytes).ok())
+        .ok_or_else(bad_cursor)?;
     let rows = sqlx::query!(
         "SELECT id, sort_key FROM items
          WHERE project_id = $1 AND kind = $2 AND archived = $3 AND NOT unlisted
@@ -37,7 +42,7 @@ pub async fn list(
         filter.archived,
         longest,
         &words,
-        paging.cursor.as_deref().unwrap_or_default(),
+        after,
         paging.fetch()
     )
     .fetch_all(&mut *db)
@@ -54,7 +59,7 @@ pub async fn list(
     )
     .fetch_one(&mut *db)
     .await?;
-    let page = paging.keyset(rows, total, |row| row.sort_key.clone());
+    let page = paging.keyset(rows, total, |row| hex::encode(&row.sort_key));
     let ids: Vec<i32> = page.items.iter().map(|row| row.id).collect();
     Ok(page.with(store::load(project, db, &ids).await?))
 }

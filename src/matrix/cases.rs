@@ -12,7 +12,7 @@ use crate::items::{Kind, keys};
 use crate::projects::Access;
 use crate::verdicts::explain::Explainer;
 use crate::verdicts::rule::{Cell, Judged, LeftOut};
-use crate::verdicts::{Evaluation, Tally, Verdict, tree};
+use crate::verdicts::{Evaluation, Reason, Tally, Verdict, tree};
 use crate::waivers::Subject;
 use crate::web::{Listing, Paging};
 
@@ -41,7 +41,8 @@ pub struct CaseRow {
     pub key: String,
     pub title: String,
     pub verdict: Verdict,
-    pub reason: String,
+    #[schema(value_type = String)]
+    pub reason: Reason,
     /// The keys of the requirements that it is linked to.
     pub verifies: Vec<String>,
     pub cells: Vec<CellRow>,
@@ -53,7 +54,8 @@ pub struct CellRow {
     pub environment: Option<String>,
     pub by_hand: bool,
     pub verdict: Verdict,
-    pub reason: String,
+    #[schema(value_type = String)]
+    pub reason: Reason,
     /// The run with the result that decided it.
     pub run: String,
     pub build: Option<String>,

@@ -66,7 +66,7 @@ fn line(row: &RequirementRow, link: Option<&LinkRow>) -> [String; COLUMNS.len()]
         of_link(|link| link.verdict.to_string()),
         of_link(|link| link.suspect.to_string()),
         of_link(|link| link.run.clone().unwrap_or_default()),
-        link.map_or(&row.reason, |link| &link.reason).clone(),
+        link.map_or(&row.reason, |link| &link.reason).to_string(),
     ]
 }
 

@@ -18,7 +18,7 @@ use crate::graph::{Seen, View};
 use crate::projects::Access;
 use crate::verdicts::explain::Explainer;
 use crate::verdicts::rule::Judged;
-use crate::verdicts::{Evaluation, Scope, ScopeQuery, Tally, Verdict, tree};
+use crate::verdicts::{Evaluation, Reason, Scope, ScopeQuery, Tally, Verdict, tree};
 use crate::web::{Listing, Paging};
 
 pub struct Matrix {
@@ -45,7 +45,8 @@ pub struct RequirementRow {
     /// None for a heading with no requirements below it.
     pub verdict: Option<Verdict>,
     /// The result or the change that decided it.
-    pub reason: String,
+    #[schema(value_type = String)]
+    pub reason: Reason,
     /// Worst first.
     pub cases: Vec<LinkRow>,
     #[serde(skip)]
@@ -63,7 +64,8 @@ pub struct LinkRow {
     /// The link's verdict: the case's, but stale in place of passed while the link is suspect.
     pub verdict: Verdict,
     pub suspect: bool,
-    pub reason: String,
+    #[schema(value_type = String)]
+    pub reason: Reason,
     /// The run with the result that decided it.
     pub run: Option<String>,
     /// Whether it rests on a result from an earlier build.

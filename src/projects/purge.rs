@@ -29,6 +29,7 @@ pub async fn purge(access: &Access, confirmation: &str) -> Result<()> {
     sqlx::query(statement).bind(project.id).execute(&mut *transaction).await?;
     erase::note_purge(&mut transaction, &admin, &format!("Purged the project {}", project.key)).await?;
     transaction.commit().await?;
+    access.app().graphs.forget(project.id);
 
     let files = &access.app().files;
     let stored = files.list(Some(&attachments::folder(project.id))).map_ok(|file| file.location).boxed();

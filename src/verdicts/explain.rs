@@ -4,9 +4,10 @@ use foldhash::{HashMap, HashSet};
 
 use super::rule::{Cell, Judged};
 use super::tree::{Link, Row};
-use super::{Evaluation, Verdict};
+use super::{Evaluation, Reason, Verdict};
 use crate::error::Result;
 use crate::graph::Seen;
+use crate::items::Kind;
 use crate::projects::Access;
 use crate::results::{Outcome, Stamp};
 use crate::text;
@@ -49,52 +50,48 @@ impl<'a> Explainer<'a> {
         &self.runs[&self.stamp(cell).run]
     }
 
-    pub fn requirement(&self, rows: &[Row], row: &Row) -> String {
-        let graph = &self.evaluation.scope.graph;
-        let key = |id| graph.item(id).map_or("", |item| item.key);
-        let deciding = row
-            .links
-            .iter()
-            .filter(|link| Some(link.verdict) == row.verdict)
-            .min_by_key(|link| link.verification.case);
+    fn key(&self, id: i32) -> Reason {
+        let item = self.evaluation.scope.graph.item(id);
+        item.map_or("".into(), |item| Reason::link(item.key, item.kind.path(item.key)))
+    }
+
+    pub fn requirement(&self, rows: &[Row], row: &Row) -> Reason {
+        let deciding = row.links.iter().find(|link| Some(link.verdict) == row.verdict);
         match (row.verdict, deciding, row.worst_child.map(|child| &rows[child])) {
             (None, ..) => "This heading has no requirements below it.".into(),
             (Some(Verdict::Passed), Some(_), _) if row.links.len() > 1 => {
-                format!("All {} of its cases passed.", row.links.len())
+                format!("All {} of its cases passed.", row.links.len()).into()
             }
-            (_, Some(link), _) => format!("{}: {}", key(link.verification.case), self.link(row.id, link)),
+            (_, Some(link), _) => self.key(link.verification.case) + ": " + self.link(row.id, link),
             (Some(Verdict::Passed), None, _) => "Every requirement below it passed.".into(),
-            (Some(Verdict::Uncovered), None, Some(child)) => {
-                format!("{}, below it, has no case.", key(child.id))
-            }
+            (Some(Verdict::Uncovered), None, Some(child)) => self.key(child.id) + ", below it, has no case.",
+            (Some(Verdict::Failed), None, Some(child)) => self.key(child.id) + ", below it, has failed.",
             (Some(verdict), None, Some(child)) => {
-                format!("{}, below it, is {}.", key(child.id), text::fold(&verdict.label()))
+                self.key(child.id) + format!(", below it, is {}.", text::fold(&verdict.label()))
             }
             (_, None, None) => "No case verifies it.".into(),
         }
     }
 
-    pub fn link(&self, requirement: i32, link: &Link) -> String {
+    pub fn link(&self, requirement: i32, link: &Link) -> Reason {
         let (graph, case) = (&self.evaluation.scope.graph, link.verification.case);
         match (graph.item(requirement), self.evaluation.case(case).map(|case| case.verdict)) {
-            (Some(requirement), Some(Verdict::Passed)) if link.verification.suspect => format!(
-                "It passed, but {} changed in revision {}, after this link was made or last confirmed.",
-                requirement.key,
-                requirement.revision_at(requirement.substantive_change)
-            ),
+            (Some(changed), Some(Verdict::Passed)) if link.verification.suspect => {
+                let revision = changed.revision_at(changed.substantive_change);
+                Reason::from("It passed, but ")
+                    + self.key(requirement)
+                    + format!(" changed in revision {revision}, after this link was made or last confirmed.")
+            }
             _ => self.case(case),
         }
     }
 
-    pub fn case(&self, id: i32) -> String {
+    pub fn case(&self, id: i32) -> Reason {
         let graph = &self.evaluation.scope.graph;
         let (Some(case), Some(judged)) = (graph.item(id), self.evaluation.case(id)) else {
             return "It is archived.".into();
         };
-        match judged.deciding() {
-            Some(cell) => self.cell(&case, cell),
-            None => self.without_a_cell(judged),
-        }
+        judged.deciding().map_or_else(|| self.without_a_cell(judged).into(), |cell| self.cell(&case, cell))
     }
 
     fn without_a_cell(&self, judged: &Judged) -> String {
@@ -111,7 +108,7 @@ impl<'a> Explainer<'a> {
         }
     }
 
-    pub fn cell(&self, case: &Seen, cell: &Cell) -> String {
+    pub fn cell(&self, case: &Seen, cell: &Cell) -> Reason {
         let (graph, stamp, run) = (&self.evaluation.scope.graph, self.stamp(cell), self.run(cell));
         let variant = &graph.test(cell.deciding.test).1.variant;
         let mut words = vec![if variant.is_empty() { "It".into() } else { text::quoted(variant) }];
@@ -125,11 +122,8 @@ impl<'a> Explainer<'a> {
         let job = if stamp.job.is_empty() { String::new() } else { format!(", job {}", stamp.job) };
         let carried =
             if self.evaluation.is_carried_over(cell.deciding.stamp) { ", carried over" } else { "" };
-        words.push(format!(
-            "({}{job}, {}{carried})",
-            run.key,
-            stamp.executed.date_time().format("%-d %b %Y")
-        ));
+        let when = format!("{job}, {}{carried})", stamp.executed.date_time().format("%-d %b %Y"));
+        let result = Reason::link(&run.key, format!("{}?case={}", Kind::Run.path(&run.key), case.key));
         let settings = graph.settings();
         let ending = match cell.verdict {
             Verdict::Stale if cell.outdated => format!(
@@ -143,6 +137,6 @@ impl<'a> Explainer<'a> {
             }
             _ => ".".into(),
         };
-        words.join(" ") + &ending
+        Reason::from(words.join(" ")) + " (" + result + when + ending
     }
 }

@@ -2,6 +2,7 @@
 
 mod evidence;
 pub mod explain;
+mod reason;
 pub mod rule;
 mod scope;
 pub mod tree;
@@ -12,6 +13,7 @@ use strum::VariantArray;
 use utoipa::ToSchema;
 
 pub use evidence::recent_builds;
+pub use reason::Reason;
 pub use scope::{Scope, ScopeQuery};
 
 use crate::error::Result;

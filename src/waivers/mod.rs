@@ -215,7 +215,7 @@ impl Granted {
             (Some(day), true) => format!("its next result, or {}", day.format("%-d %b %Y")),
             (Some(day), false) => day.format("%-d %b %Y").to_string(),
             (None, true) => "its next result".into(),
-            (None, false) => "it is ended".into(),
+            (None, false) => "further notice".into(),
         }
     }
 }

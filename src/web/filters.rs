@@ -35,6 +35,21 @@ pub fn brief(title: impl Display, _: &dyn Values) -> askama::Result<String> {
     Ok(crate::text::cut_middle(&title.to_string(), 200, "…").into_owned())
 }
 
+/// Lets a long name such as a test's wrap between its words, rather than inside one.
+#[askama::filter_fn]
+pub fn breakable(text: impl Display, _: &dyn Values) -> askama::Result<Safe<String>> {
+    const LONG: usize = 24;
+    let escaped = askama::filters::escape(text, askama::filters::Html)?.to_string();
+    let wrap = |word: &str| {
+        if word.len() > LONG {
+            word.split_inclusive(['_', '.', '/']).collect::<Vec<_>>().join("<wbr>")
+        } else {
+            word.to_owned()
+        }
+    };
+    Ok(Safe(escaped.split_inclusive(' ').map(wrap).collect()))
+}
+
 /// Markup in the text is shown as typed, since test cases are full of it, and a line break is kept.
 fn render_markdown(text: &str) -> String {
     let events =

@@ -36,7 +36,7 @@ fn rows_come_in_tree_order_and_headings_roll_up_without_being_counted() {
         world.get("/matrix?limit=1")["summary"],
         json!({"passed": 1, "failed": 2, "blocked": 0, "stale": 0, "not_run": 0, "uncovered": 0})
     );
-    assert_eq!(reason(&world, ""), "Z, below it, is failed.");
+    assert_eq!(reason(&world, ""), "Z, below it, has failed.");
     assert_eq!(world.column("/matrix?verdict=failed", "key"), ["Z", "A-10"]);
     assert_eq!(world.column("/matrix?q=priority:high+verdict:passed", "key"), ["A-9"]);
     world.call("PUT", "/cases/TC-1/verifies/H-2", Value::Null).refused(422, "H-2 is a heading");

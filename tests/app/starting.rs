@@ -48,6 +48,7 @@ fn after_kill_9_nothing_is_left_running_and_nothing_is_lost() {
 fn commands_work_without_a_server_in_a_folder_with_a_long_and_odd_name() {
     let mut instance = Instance::new(None);
     let data_dir = instance.folder.path().join(format!("my data, {}", "x".repeat(120)));
+    std::fs::set_permissions(&instance.folder, std::os::unix::fs::PermissionsExt::from_mode(0o711)).unwrap();
     instance.options = vec![format!("--data-dir={}", data_dir.display())];
     assert!(admin(&instance).starts_with("cb_"));
     assert_eq!(instance.run(&["demo"]), "http://127.0.0.1:8290/p/demo");

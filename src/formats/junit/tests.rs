@@ -119,6 +119,16 @@ fn an_error_outside_any_test_is_a_suite_error() {
 }
 
 #[test]
+fn a_module_that_pytest_could_not_collect_is_a_suite_error() {
+    let case = "<testcase classname='' name='test_cart'><error message='collection failure'>ImportError</error></testcase>";
+    let (tests, errors) = parse(format!("<testsuite name='pytest'>{case}</testsuite>")).unwrap();
+    assert_eq!(
+        (tests.len(), errors[0].suite.as_str(), errors[0].trace.as_str()),
+        (0, "test_cart", "ImportError")
+    );
+}
+
+#[test]
 fn any_declared_or_marked_encoding_gives_the_same_names() {
     let report = |encoding: &str| {
         format!(

@@ -98,7 +98,9 @@ impl Chromium {
     /// Follows an entry of the menu.
     #[track_caller]
     pub fn go(&self, entry: &str) -> &Self {
-        self.runtime.block_on(self.find(&format!("//nav[@aria-label='Main']//a[.='{entry}']")).click()).unwrap();
+        self.runtime
+            .block_on(self.find(&format!("//nav[@aria-label='Main']//a[.='{entry}']")).click())
+            .unwrap();
         self
     }
 

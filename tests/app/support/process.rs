@@ -19,9 +19,9 @@ pub struct Instance {
 impl Instance {
     /// With no URL it has a private PostgreSQL.
     pub fn new(database_url: Option<&str>) -> Self {
-        // Under root, PostgreSQL runs as another user, who must be able to pass through.
-        let open = std::fs::Permissions::from_mode(0o755);
-        let folder = tempfile::Builder::new().prefix("casebook-").permissions(open).tempdir().unwrap();
+        // As `mktemp -d` makes it. Under root, Casebook has to let PostgreSQL's user through.
+        let private = std::fs::Permissions::from_mode(0o700);
+        let folder = tempfile::Builder::new().prefix("casebook-").permissions(private).tempdir().unwrap();
         let mut options = vec![format!("--data-dir={}", folder.path().display())];
         options.extend(database_url.map(|url| format!("--database-url={url}")));
         Self { folder, options }
