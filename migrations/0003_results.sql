@@ -67,6 +67,7 @@ CREATE TABLE runs (
     blocked integer NOT NULL DEFAULT 0,
     skipped integer NOT NULL DEFAULT 0,
     not_run integer NOT NULL DEFAULT 0,
+    suite_errors integer NOT NULL DEFAULT 0,
     PRIMARY KEY (project_id, id),
     FOREIGN KEY (project_id, id) REFERENCES items,
     FOREIGN KEY (project_id, build_id) REFERENCES builds,
@@ -194,6 +195,8 @@ CREATE TABLE snapshots (
     lane_id integer NOT NULL,
     change bigint NOT NULL,
     results bytea NOT NULL,
+    -- Whether results from before it have since been taken back or restored. It still serves views of the past.
+    overturned boolean NOT NULL DEFAULT false,
     PRIMARY KEY (project_id, lane_id, change)
 );
 ALTER TABLE snapshots ALTER results SET STORAGE EXTERNAL;

@@ -77,6 +77,14 @@ pub fn cut_middle<'a>(text: &'a str, limit: usize, mark: &str) -> Cow<'a, str> {
     [&text[..head], mark, &text[tail..]].concat().into()
 }
 
+/// A name of at most `limit` characters, which stays distinct from other long names.
+pub fn bounded(name: &str, limit: usize) -> Cow<'_, str> {
+    if name.len() <= limit {
+        return name.into();
+    }
+    cut_middle(name, limit, &format!("…{:016x}…", xxhash_rust::xxh3::xxh3_64(name.as_bytes())))
+}
+
 /// Text as a message quotes it.
 pub fn quoted(text: &str) -> String {
     format!("“{}”", cut_middle(text, 100, "…"))

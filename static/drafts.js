@@ -4,6 +4,7 @@ import { element, on } from "./events.js";
 import { addRow } from "./rows.js";
 
 const KEPT_FOR_MS = 14 * 24 * 60 * 60 * 1000;
+const OFFERED = 3;
 const PREFIX = "draft:";
 
 /** @typedef {{savedAt: number, fields: [string, string][]}} Draft */
@@ -33,29 +34,79 @@ on("click", "form [data-discard]", HTMLElement, (link) => {
 
 on("submit", "form[action='/sign-out']", HTMLFormElement, () => localStorage.clear());
 
-/** Offers each form's draft. It is not put in unasked, since the form may have been opened for something else. */
+/**
+ * A form with `data-restore` gets its text back at once. Any other may have been opened for
+ * something else, so its draft is offered, and set aside where new typing cannot replace it.
+ */
 export function restoreDrafts() {
   for (const form of document.querySelectorAll("form[data-draft]")) {
     if (!(form instanceof HTMLFormElement)) continue;
-    /** @type {Draft | null} */
-    const draft = JSON.parse(localStorage.getItem(storageKey(form)) ?? "null");
-    if (!draft || Date.now() - draft.savedAt > KEPT_FOR_MS) continue;
-    const restore = element("button", { type: "button" }, "Restore it");
-    const discard = element("button", { type: "button", className: "quiet" }, "Discard it");
-    const offer = element("p", { className: "notice actions" }, "You typed something here that was not saved.", restore, discard);
-    restore.addEventListener("click", () => fill(form, draft));
-    discard.addEventListener("click", () => forgetDraft(form));
-    for (const button of [restore, discard]) button.addEventListener("click", () => offer.remove());
-    form.before(offer);
+    const latest = read(storageKey(form));
+    if ("restore" in form.dataset) {
+      if (latest) fill(form, latest, "textarea, input:not([type=hidden])");
+      continue;
+    }
+    const asideKey = `${storageKey(form)}:aside`;
+    const drafts = [...JSON.parse(localStorage.getItem(asideKey) ?? "[]"), latest].filter(isRecent).slice(-OFFERED);
+    const keep = () => localStorage.setItem(asideKey, JSON.stringify(drafts));
+    if (drafts.length > 0) keep();
+    forgetDraft(form);
+    for (const draft of drafts) {
+      offer(form, draft, () => {
+        drafts.splice(drafts.indexOf(draft), 1);
+        keep();
+      });
+    }
   }
 }
 
 /**
- * Hidden fields are filled too, so that a draft of an older revision meets its conflict.
+ * @param {string} key
+ * @returns {Draft | undefined}
+ */
+function read(key) {
+  return [JSON.parse(localStorage.getItem(key) ?? "null")].find(isRecent);
+}
+
+/**
+ * @param {Draft | null | undefined} draft
+ * @returns {draft is Draft}
+ */
+function isRecent(draft) {
+  return Date.now() - (draft?.savedAt ?? 0) < KEPT_FOR_MS;
+}
+
+/**
  * @param {HTMLFormElement} form
  * @param {Draft} draft
+ * @param {() => void} done called once it has been restored or discarded
  */
-function fill(form, { fields }) {
+function offer(form, draft, done) {
+  const title = draft.fields.find(([name]) => name === "title")?.[1].slice(0, 80) || "something";
+  const restore = element("button", { type: "button" }, "Restore it");
+  const discard = element("button", { type: "button", className: "quiet" }, "Discard it");
+  const notice = element("p", { className: "notice actions" }, `You worked on “${title}” here, and did not save it.`, restore, discard);
+  restore.addEventListener("click", () => {
+    fill(form, draft, "textarea, input, select");
+    form.dispatchEvent(new Event("input", { bubbles: true }));
+    form.dispatchEvent(new Event("filled", { bubbles: true }));
+  });
+  for (const button of [restore, discard]) {
+    button.addEventListener("click", () => {
+      notice.remove();
+      done();
+    });
+  }
+  form.before(notice);
+}
+
+/**
+ * With the hidden `revision` among `controls`, a draft of an older revision meets its conflict.
+ * @param {HTMLFormElement} form
+ * @param {Draft} draft
+ * @param {string} controls a selector
+ */
+function fill(form, { fields }, controls) {
   const valuesOf = (/** @type {string} */ name) => fields.filter((field) => field[0] === name).map((field) => field[1]);
   for (const table of form.querySelectorAll("table[data-rows]")) {
     const wanted = valuesOf(table.querySelector("[name]")?.getAttribute("name") ?? "").length;
@@ -63,7 +114,7 @@ function fill(form, { fields }) {
   }
   /** @type {Map<string, string[]>} */
   const remaining = new Map();
-  for (const control of form.elements) {
+  for (const control of form.querySelectorAll(controls)) {
     const isField = control instanceof HTMLInputElement || control instanceof HTMLTextAreaElement || control instanceof HTMLSelectElement;
     if (!isField) continue;
     if (!remaining.has(control.name)) remaining.set(control.name, valuesOf(control.name));

@@ -63,6 +63,8 @@ async function answer(form, response) {
     forgetDraft(form);
     document.querySelector("main")?.replaceWith(main);
     document.dispatchEvent(new Event("replaced"));
+    // A form that came back with a conflict still holds unsaved text.
+    if (!response.ok) main.querySelector("form[data-draft]")?.dispatchEvent(new Event("input", { bubbles: true }));
     main.querySelector("[role=alert], [role=status]")?.scrollIntoView({ block: "center" });
   } else {
     showProblem(form, await response.json());

@@ -1,10 +1,10 @@
-// Every page works without scripts. These modules add to that, and listen on the document, so
+// Pages are made on the server. These modules add to them, and listen on the document, so
 // they also serve content that replaces the page's own.
 
 import { restoreDrafts } from "./drafts.js";
 import "./forms.js";
 import "./keys.js";
-import "./picker.js";
+import { showAllTitles } from "./picker.js";
 import "./rows.js";
 import { refreshTables } from "./tables.js";
 import { localizeTimes } from "./times.js";
@@ -14,6 +14,7 @@ function prepare() {
   localizeTimes();
   restoreDrafts();
   refreshTables();
+  showAllTitles();
   for (const current of document.querySelectorAll(".cases [aria-current], .menu [aria-current]")) {
     const list = current.parentElement;
     if (current instanceof HTMLElement && list) {

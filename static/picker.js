@@ -4,6 +4,7 @@ import { element, on } from "./events.js";
 
 /** @typedef {{key: string, title: string}} Suggestion */
 
+const TITLES_SHOWN = 100;
 const list = element("ul", { className: "picker", id: "picker", role: "listbox", hidden: true });
 document.body.append(list);
 /** @type {HTMLInputElement | undefined} */
@@ -20,15 +21,32 @@ function parse(input) {
   return { words: parts.pop() ?? "", chosen: parts.filter(Boolean) };
 }
 
+/**
+ * @param {string} path within the project
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<object>} empty if there was no answer
+ */
+function ask(path, signal) {
+  return fetch(`${document.body.dataset.base}/${path}`, { signal }).then((response) => response.json()).catch(() => ({}));
+}
+
+/**
+ * @param {Suggestion} item
+ * @param {Partial<HTMLLIElement>} properties
+ * @returns {HTMLLIElement}
+ */
+function line({ key, title }, properties) {
+  return element("li", properties, element("span", { className: "key" }, key), title.slice(0, 200));
+}
+
 /** @param {HTMLInputElement} input */
 async function suggest(input) {
   asking?.abort();
   asking = new AbortController();
   const { chosen, words } = parse(input);
   const query = new URLSearchParams({ q: words, kind: input.dataset.pick ?? "", limit: String(Math.min(12 + chosen.length, 1000)) });
-  const address = `${document.body.dataset.base}/suggestions?${query}`;
   /** @type {{items?: Suggestion[]}} */
-  const found = await fetch(address, { signal: asking.signal }).then((response) => response.json()).catch(() => ({}));
+  const found = await ask(`suggestions?${query}`, asking.signal);
   if (found.items && document.activeElement === input) {
     show(input, found.items.filter(({ key }) => !chosen.includes(key)));
   }
@@ -40,9 +58,7 @@ async function suggest(input) {
  */
 function show(input, suggestions) {
   field = input;
-  const option = (/** @type {Suggestion} */ { key, title }, /** @type {number} */ index) =>
-    element("li", { role: "option", id: `option-${index}` }, element("span", { className: "key" }, key), title);
-  list.replaceChildren(...suggestions.map(option));
+  list.replaceChildren(...suggestions.map((item, index) => line(item, { role: "option", id: `option-${index}` })));
   const box = input.getBoundingClientRect();
   const width = Math.max(box.width, 300);
   const left = Math.max(0, Math.min(box.left, document.documentElement.clientWidth - width - 8));
@@ -74,8 +90,31 @@ function choose(option) {
   field.value = "many" in field.dataset ? [...parse(field).chosen, key, ""].join(", ") : key;
   field.form?.dispatchEvent(new Event("input", { bubbles: true }));
   close();
+  showTitles(field);
 }
 
+/**
+ * Lists what the keys in a labelled field name, below it.
+ * @param {HTMLInputElement} input
+ */
+async function showTitles(input) {
+  const label = input.closest("label");
+  const value = input.value;
+  const query = new URLSearchParams({ keys: value.split(",", TITLES_SHOWN).join(",") });
+  const found = label && value ? await ask(`titles?${query}`) : [];
+  if (!Array.isArray(found) || input.value !== value) return;
+  label?.querySelector(".chosen")?.remove();
+  if (found.length > 0) input.after(element("ul", { className: "chosen" }, ...found.map((item) => line(item, {}))));
+}
+
+export function showAllTitles() {
+  for (const input of document.querySelectorAll("input[data-pick]")) {
+    if (input instanceof HTMLInputElement) showTitles(input);
+  }
+}
+
+document.addEventListener("filled", showAllTitles);
+on("change", "input[data-pick]", HTMLInputElement, showTitles);
 on("input", "input[data-pick]", HTMLInputElement, suggest);
 on("click", "input[data-pick]", HTMLInputElement, suggest);
 on("focusout", "input[data-pick]", HTMLInputElement, close);

@@ -20,8 +20,9 @@ on("click", "[data-row]", HTMLElement, (button) => {
   const row = button.closest("tr");
   const form = button.closest("form");
   if (!row?.nextElementSibling) return;
+  const written = [...row.querySelectorAll("textarea")].some((cell) => cell.value.trim());
   if (button.dataset.row === "up") row.previousElementSibling?.before(row);
-  else row.remove();
+  else if (!written || confirm("Remove this row, with its text?")) row.remove();
   button.focus();
   form?.dispatchEvent(new Event("input", { bubbles: true }));
 });

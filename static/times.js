@@ -2,7 +2,8 @@
 
 import { element } from "./events.js";
 
-const format = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
+// The same style as the dates that the server writes.
+const format = new Intl.DateTimeFormat("en-GB", { dateStyle: "medium", timeStyle: "short" });
 
 export function localizeTimes() {
   for (const time of document.querySelectorAll("time")) {

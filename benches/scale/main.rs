@@ -236,6 +236,16 @@ fn history(instance: &Instance, server: &mut Serving, token: &str, pages: &Clien
             "Linking a case",
             median(|round| timed(|| project.put(&format!("/cases/TC-{}/verifies/R-{size}", round + 1)))),
         );
+        let withdraw = |round| {
+            let upload = project
+                .upload(
+                    &format!("/imports?build=b{}&environment=linux&branch=main", size - 1),
+                    suite.report(1_000 + round, size - 1),
+                )
+                .ok();
+            timed(|| project.call("DELETE", &format!("/imports/{}", upload["upload"]), Value::Null).ok())
+        };
+        show("Withdrawing an upload of 20,000", median(withdraw));
         project = restart(instance, server, token, "history");
         show("The matrix, as the first request after a start", timed(|| project.get("/matrix")));
     }

@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 use super::Admin;
 use crate::app::App;
 use crate::error::{Error, Result};
+use crate::projects::{Access, members};
 
 /// Something that an administrator removed for good.
 #[derive(Serialize, ToSchema)]
@@ -22,10 +23,17 @@ pub async fn erase(app: &App, admin: &Admin, email: &str) -> Result<()> {
     if user.id == admin.user().id {
         return Err(Error::Conflict("You cannot erase yourself. Ask another administrator.".into()));
     }
+    let memberships = sqlx::query_scalar!(
+        "SELECT key FROM projects JOIN members ON project_id = id WHERE user_id = $1",
+        user.id
+    );
+    for project in memberships.fetch_all(&app.pool).await? {
+        members::remove(&Access::check(app, &app.pool, admin.user(), &project).await?, email).await?;
+    }
     let mut transaction = app.pool.begin().await?;
     sqlx::query!(
         "WITH a AS (DELETE FROM sessions WHERE user_id = $1), b AS (DELETE FROM tokens WHERE user_id = $1),
-              c AS (DELETE FROM invitations WHERE user_id = $1), d AS (DELETE FROM members WHERE user_id = $1)
+              c AS (DELETE FROM invitations WHERE user_id = $1)
          UPDATE users SET email = 'erased ' || id, name = 'Erased user ' || id, password_hash = NULL, admin = false, erased = true
          WHERE id = $1",
         user.id

@@ -17,7 +17,7 @@ use crate::web::Paging;
 /// A longer table says how many rows it leaves out, and where they are.
 pub const ROW_LIMIT: usize = 200;
 
-pub fn facts(item: &Item) -> Vec<Fact> {
+pub async fn facts(access: &Access, item: &Item) -> Result<Vec<Fact>> {
     let own = [
         Fact { label: "Key", values: vec![Cell::key(item.kind, &item.key)] },
         Fact { label: "Revision", values: vec![Cell::link(item.revision, item.path() + "/revisions")] },
@@ -28,8 +28,19 @@ pub fn facts(item: &Item) -> Vec<Fact> {
     ];
     let brief =
         item.kind.spec().shape.fields.iter().filter(|field| field.widget.is_brief() && field.name != "title");
-    let fields = brief.map(|field| Fact { label: field.label, values: cells(field, &item.content) });
-    own.into_iter().chain(fields.filter(|fact| !fact.values.is_empty())).collect()
+    let named: Vec<&str> = brief
+        .clone()
+        .filter(|field| field.widget.refers_to().is_some())
+        .flat_map(|field| item.content.texts(field.name))
+        .collect();
+    let found = store::resolve(access.project_id(), &mut *access.connection().await?, &named).await?;
+    let fields = brief.map(|field| {
+        let other =
+            field.widget.refers_to().and_then(|_| found.get(&text::fold(item.content.text(field.name))));
+        let title = other.map(|other| Cell::plain(text::cut_middle(&other.title, 200, "…")));
+        Fact { label: field.label, values: cells(field, &item.content).into_iter().chain(title).collect() }
+    });
+    Ok(own.into_iter().chain(fields.filter(|fact| !fact.values.is_empty())).collect())
 }
 
 /// A short field's values.

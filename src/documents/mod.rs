@@ -56,7 +56,7 @@ pub enum Extent {
 }
 
 pub async fn compose(access: &Access, item: &Item, extent: Extent) -> Result<Document> {
-    let (spec, facts) = (item.kind.spec(), derived::facts(item));
+    let (spec, facts) = (item.kind.spec(), derived::facts(access, item).await?);
     let report = if item.kind == Kind::Summary { Some(Report::load(access, item).await?) } else { None };
     let mut sections = Vec::new();
     for section in spec.sections {

@@ -74,6 +74,7 @@ impl Report {
             if self.open.len() == 1 { "is" } else { "are" }
         );
         vec![
+            self.matrix.emptiness(&self.scope).map(Block::sentence),
             Some(Block::sentence(sentence)),
             Some(Block::Counts { caption: "Requirements", counts: tally, path: self.path("/matrix", "") }),
         ]
@@ -125,6 +126,7 @@ impl Report {
             self.requirements(access, "Requirements that failed", Verdict::Failed).await?,
             self.requirements(access, "Requirements that are blocked", Verdict::Blocked).await?,
             self.cases(access, "Cases that failed", Some(Verdict::Failed), None).await?,
+            self.cases(access, "Cases that are blocked", Some(Verdict::Blocked), None).await?,
             suite_error_table(self.matrix.evaluation.suite_errors(access).await?),
         ];
         blocks.extend(or_say(vec![incident_table("Open incidents", &self.open)], "No incident is open."));

@@ -9,6 +9,8 @@ use crate::results::details::{Detail, Try};
 use crate::text;
 
 const TRY_LIMIT: usize = 100;
+/// A suite's name is copied to each of its tests and errors.
+const SUITE_NAME_LIMIT: usize = 500;
 
 pub struct Reader<Take> {
     take: Take,
@@ -20,6 +22,7 @@ pub struct Reader<Take> {
 }
 
 struct Suite {
+    /// With the names of the suites around it.
     name: String,
     hostname: String,
 }
@@ -52,19 +55,20 @@ impl<Take: FnMut(Entry) -> Result<()>> Reader<Take> {
             (self.take)(Entry::Timestamp(&tidy::printable(&timestamp)))?;
         }
         // The name on `testsuites` is the report's, and often holds a date or a machine's name.
-        let name = match (element.name(), self.suites.last()) {
-            ("testsuites", _) => String::new(),
-            (_, Some(outer)) if name.trim().is_empty() => outer.name.clone(),
-            _ => tidy::printable(name.trim()).into_owned(),
-        };
+        let name = if element.name() == "testsuites" { "" } else { name.trim() };
+        let outer = self.suites.last().map_or("", |outer| &outer.name);
+        let separator = if outer.is_empty() || name.is_empty() { "" } else { " › " };
+        let [name, hostname] = [&[outer, separator, name].concat(), &*hostname]
+            .map(|name| text::bounded(&tidy::printable(name), SUITE_NAME_LIMIT).into_owned());
         self.root_has_id |= element.name() == "testsuites" && element.has("id");
-        self.suites.push(Suite { name, hostname: tidy::printable(&hostname).into_owned() });
+        self.suites.push(Suite { name, hostname });
         Ok(Open::Suite)
     }
 
     fn start_test(&mut self, element: &Element) -> Result<Open> {
-        let [name, class, time, status, requirement] =
-            element.attributes(["name", "classname", "time", "status", "requirement"])?;
+        let [name, class, older_class, time, status, result, requirement] =
+            element.attributes(["name", "classname", "class", "time", "status", "result", "requirement"])?;
+        let class = if class.is_empty() { older_class } else { class };
         let (name, class) = (tidy::printable(name.trim()), tidy::printable(class.trim()));
         let (suite, hostname) = self.suites.last().map_or(("", ""), |suite| (&suite.name, &suite.hostname));
         // Playwright runs each test once in each project, which it writes where others write the machine.
@@ -76,11 +80,7 @@ impl<Take: FnMut(Entry) -> Result<()>> Reader<Take> {
             group: if class.is_empty() { suite } else { &class }.to_owned(),
             name: unprefixed.filter(|_| in_project).unwrap_or(&name).to_owned(),
             project: project.to_owned(),
-            outcome: match &*status {
-                "notrun" | "disabled" | "skipped" => Outcome::Skipped,
-                "fail" | "failed" => Outcome::Failed,
-                _ => Outcome::Passed,
-            },
+            outcome: stated_outcome(&status).min(stated_outcome(&result)),
             duration_ms: tidy::milliseconds(&time),
             names: Names { requirements: listed(&requirement).collect(), ..Names::default() },
             detail: Detail::default(),
@@ -160,6 +160,17 @@ impl<Take: FnMut(Entry) -> Result<()>> Visitor for Reader<Take> {
             _ => {}
         }
         Ok(())
+    }
+}
+
+/// What some tools say in an attribute rather than with a child. `run` and `completed` say nothing.
+fn stated_outcome(word: &str) -> Outcome {
+    match word.to_ascii_lowercase().replace(['_', '-', ' '], "").as_str() {
+        "fail" | "failed" | "failure" => Outcome::Failed,
+        "error" | "errored" | "broken" | "timeout" | "timedout" | "aborted" => Outcome::Error,
+        "notrun" | "disabled" | "skip" | "skipped" | "suppressed" | "ignored" | "pending" | "untested"
+        | "undefined" => Outcome::Skipped,
+        _ => Outcome::Passed,
     }
 }
 

@@ -1,7 +1,7 @@
 //! Walks an XML report, and says where and why if it cannot.
 
 use std::borrow::Cow;
-use std::io::BufRead;
+use std::io::{BufRead, Read};
 
 use quick_xml::Reader;
 use quick_xml::encoding::DecodingReader;
@@ -12,6 +12,8 @@ use crate::error::{Error, Result};
 use crate::text;
 
 const DEPTH_LIMIT: usize = 200;
+/// A tag, or the text between two, is held in memory whole.
+const PIECE_LIMIT: u64 = 100 << 20;
 
 /// An `Error::Invalid` from a visitor is given the line that it is about.
 pub trait Visitor {
@@ -49,12 +51,20 @@ impl Element<'_> {
 }
 
 pub fn walk(input: impl BufRead, visitor: &mut impl Visitor) -> Result<()> {
-    let mut reader = Reader::from_reader(DecodingReader::new(input));
+    let mut reader = Reader::from_reader(DecodingReader::new(input).take(0));
     let (mut buffer, mut line, mut open, mut has_root) = (Vec::new(), 1, 0, false);
     loop {
         line += buffer.iter().filter(|byte| **byte == b'\n').count();
         buffer.clear();
-        let step = match reader.read_event_into(&mut buffer) {
+        reader.get_mut().set_limit(PIECE_LIMIT);
+        let event = reader.read_event_into(&mut buffer);
+        if reader.get_ref().limit() == 0 {
+            return Err(Error::TooLarge(format!(
+                "Line {line}: One piece of text is over the limit of {} MiB.",
+                PIECE_LIMIT >> 20
+            )));
+        }
+        let step = match event {
             Ok(Event::Start(_)) if open == DEPTH_LIMIT => {
                 Err(Error::Invalid(format!("Elements are nested over {DEPTH_LIMIT} deep.")))
             }
@@ -85,9 +95,10 @@ pub fn walk(input: impl BufRead, visitor: &mut impl Visitor) -> Result<()> {
             Ok(Event::Decl(declaration)) if !has_root => {
                 // A byte order mark has already set the encoding, and tools that add one rarely amend the declaration.
                 let declared = declaration.encoder().filter(|declared| declared.is_ascii_compatible());
-                if let Some(declared) = declared.filter(|_| reader.get_ref().encoding().is_ascii_compatible())
+                if let Some(declared) =
+                    declared.filter(|_| reader.get_ref().get_ref().encoding().is_ascii_compatible())
                 {
-                    reader.get_mut().set_encoding(declared);
+                    reader.get_mut().get_mut().set_encoding(declared);
                 }
                 Ok(())
             }
@@ -101,7 +112,7 @@ pub fn walk(input: impl BufRead, visitor: &mut impl Visitor) -> Result<()> {
             Ok(_) => Ok(()),
             Err(quick_xml::Error::Io(_) | quick_xml::Error::Encoding(_)) => Err(Error::Invalid(format!(
                 "Here or soon after, the file is not {} text. Upload uncompressed XML, which must name any other encoding.",
-                reader.get_ref().encoding().name()
+                reader.get_ref().get_ref().encoding().name()
             ))),
             Err(cause) => Err(malformed(cause)),
         };

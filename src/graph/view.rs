@@ -197,6 +197,13 @@ impl View {
         }
     }
 
+    /// The last substantive change to the cases that a test has been merged out of, or 0.
+    pub fn revised_before_merges(&self, id: i32) -> i64 {
+        let test = &self.graph.tests[id as usize - 1];
+        let Some((into, _)) = test.merged.filter(|(_, since)| *since <= self.moment.change) else { return 0 };
+        self.item(test.case).map_or(0, |case| case.substantive_change).max(self.revised_before_merges(into))
+    }
+
     /// The ids under which results of the cases that pass `wanted` are stored.
     pub fn stored_tests(&self, wanted: impl Fn(i32) -> bool) -> Vec<i32> {
         (1..=self.test_count()).filter(|id| wanted(self.test(*id).1.case)).collect()

@@ -14,6 +14,7 @@ use crate::links::{self, VERIFIES};
 use crate::results::record::{NewResult, Tests};
 use crate::text;
 
+const VARIANT_LIMIT: usize = 1_000;
 const WARNING_LIMIT: usize = 50;
 /// How many cases are sent to the database at a time, which bounds the memory that they take.
 const CASES_AT_A_TIME: usize = 10_000;
@@ -52,7 +53,7 @@ pub async fn resolve(
         });
         for (case, variant) in named.iter().map(|case| (*case, full_name.as_str())).chain(own) {
             let case = graph.successor(case);
-            let id = tests.id(case, variant);
+            let id = tests.id(case, &text::bounded(variant, VARIANT_LIMIT));
             results.push(NewResult {
                 test: id,
                 outcome: test.outcome,

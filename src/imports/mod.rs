@@ -18,8 +18,8 @@ use crate::formats::Format;
 use crate::graph::{self, View};
 use crate::items::{self, Content, Kind};
 use crate::projects::{Access, Role};
+use crate::results::blocks;
 use crate::results::record::{self, NewBatch, NewResult};
-use crate::results::{blocks, suite_errors};
 use crate::runs::{self, Placed};
 use crate::web::upload::File;
 use crate::{kinds, text};
@@ -157,9 +157,9 @@ pub async fn import(access: &Access, parameters: Parameters, files: Vec<File>) -
         revisions_as_of: change.number(),
         results: matched.results,
         details: report.details,
+        suite_errors: &report.suite_errors,
     };
     let upload = record::store(&mut change, &graph, batch).await?;
-    suite_errors::store(&mut change, upload, &report.suite_errors).await?;
     let about = uploads::About {
         format: report.format,
         filename: report.filename,

@@ -92,9 +92,15 @@ impl Content {
     /// What a search looks through.
     pub fn searchable(&self, kind: Kind, key: &str) -> String {
         let fields = kind.spec().shape.fields.iter().filter(|field| self.0.contains_key(field.name));
-        let words = fields
-            .filter(|field| !matches!(field.widget, Widget::Items(_) | Widget::Flag))
-            .map(|field| self.plain(field));
+        let words =
+            fields.filter(|field| !matches!(field.widget, Widget::Items(_) | Widget::Flag)).map(|field| {
+                match field.widget {
+                    // So that `priority:high` and `tag:smoke` find it.
+                    Widget::Choice(_) => format!("{}:{}", field.name, self.text(field.name)),
+                    Widget::Tags => self.texts(field.name).iter().map(|tag| format!("tag:{tag} ")).collect(),
+                    _ => self.plain(field),
+                }
+            });
         text::fold(&words.fold(key.to_owned(), |all, words| all + "\n" + &words))
     }
 }

@@ -106,7 +106,11 @@ impl FormPage {
 /// The query fills in the form, so that other pages can start an item.
 pub async fn new_page(access: Access, kind: Kind, RawQuery(query): RawQuery) -> Result<FormPage> {
     let sent = Sent(form_urlencoded::parse(query.unwrap_or_default().as_bytes()).into_owned().collect());
-    FormPage::new(&access, kind, None, &sent.content(kind), sent).await
+    let mut content = sent.content(kind);
+    if kind == Kind::Run && content.title().is_empty() {
+        content.0.insert("title".into(), chrono::Utc::now().format("Run of %-d %b %Y").to_string().into());
+    }
+    FormPage::new(&access, kind, None, &content, sent).await
 }
 
 pub async fn create(

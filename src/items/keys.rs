@@ -8,6 +8,8 @@ use crate::error::{Error, Result};
 use crate::text;
 
 const LENGTH_LIMIT: usize = 80;
+/// Generated keys count on from the highest that was chosen, and need room to do so.
+const NUMBER_LIMIT: i64 = 999_999_999_999_999;
 /// These follow a collection in an address, just as a key does.
 const RESERVED: [&str; 3] = ["new", "import", "start"];
 
@@ -76,9 +78,13 @@ pub async fn claim(change: &mut Change<'_>, key: &str) -> Result<()> {
     let Some((prefix, number)) = key.rsplit_once('-') else { return Ok(()) };
     let generated =
         Kind::VARIANTS.iter().map(|kind| kind.spec().prefix).find(|known| known.eq_ignore_ascii_case(prefix));
-    // No counter gets past this by counting, since items are numbered in 32 bits.
-    let within_reach = |number: &i64| *number < 1 << 60;
-    if let (Some(prefix), Some(number)) = (generated, number.parse::<i64>().ok().filter(within_reach)) {
+    if let (Some(prefix), Ok(number)) = (generated, number.parse::<i64>()) {
+        if number > NUMBER_LIMIT {
+            return Err(Error::field(
+                "key",
+                format!("After {prefix}-, a number can be at most {NUMBER_LIMIT}."),
+            ));
+        }
         sqlx::query!(
             "INSERT INTO key_counters AS counter VALUES ($1, $2, $3)
              ON CONFLICT (project_id, prefix) DO UPDATE SET last = greatest(counter.last, $3)",

@@ -21,13 +21,14 @@ use crate::error::Result;
 use crate::links::{self, Link};
 use crate::projects::Access;
 use crate::runs::{self, Progress};
-use crate::web::{Form, Frame, Here, Listing, Paging, Path, Query, filters, redirect};
+use crate::web::{Form, Frame, Here, Json, Listing, Paging, Path, Query, filters, redirect};
 use crate::{matrix, text};
 
 pub fn routes() -> Router<App> {
     Router::new()
         .route("/search", get(search))
         .route("/suggestions", get(super::api::search))
+        .route("/titles", get(titles))
         .route("/archivals", post(archive))
         .route("/{collection}", get(list))
         .route("/{collection}/new", get(form_pages::new_page).post(form_pages::create))
@@ -96,6 +97,14 @@ async fn search(
     }
     let found = super::list::search(&access, &filter, &paging).await?;
     Ok(SearchPage { frame: Frame::new(&access, "Search", "/search"), here, found }.into_response())
+}
+
+/// The items whose keys stand in a picker, so that it can show their titles.
+async fn titles(access: Access, here: Here) -> Result<Json<Vec<Reference>>> {
+    let keys: Vec<&str> = text::comma_list(here.get("keys")).collect();
+    let mut found =
+        super::store::resolve(access.project_id(), &mut *access.connection().await?, &keys).await?;
+    Ok(Json(keys.iter().filter_map(|key| found.remove(&text::fold(key))).collect()))
 }
 
 async fn archive(access: Access, here: Here, Form(archival): Form<Archival>) -> Result<Redirect> {

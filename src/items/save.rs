@@ -89,6 +89,9 @@ pub async fn update(access: &Access, kind: Kind, key: &str, edit: Edit) -> Resul
     if changed.is_empty() {
         return Ok(item);
     }
+    if changed.iter().any(|field| field.name == "heading") && content.0.contains_key("heading") {
+        links::refuse_linked_heading(&change.graph().await?, item.id)?;
+    }
     let meaningful = changed.iter().any(|field| field.widget.is_substantive());
     let (number, editorial) = (item.revision + 1, meaningful && edit.editorial);
     store::revise(
@@ -103,7 +106,7 @@ pub async fn update(access: &Access, kind: Kind, key: &str, edit: Edit) -> Resul
     let manner = if editorial { ", as editorial" } else { "" };
     let summary = format!("Saved revision {number} of {}{manner}: {}", item.key, labels.join(", "));
     change.commit(Entry::on(item.id, "item.edit", summary)).await?;
-    super::get(access, Some(kind), key).await
+    super::get(access, Some(kind), &item.key).await
 }
 
 /// Brings all that is derived from an item's content up to date.

@@ -78,6 +78,20 @@ fn refuse_heading(graph: &View, field: &str, requirement: i32) -> Result<()> {
     }
 }
 
+/// A heading's links count for nothing, so a requirement that has some cannot become one.
+pub fn refuse_linked_heading(graph: &View, requirement: i32) -> Result<()> {
+    let linked = graph
+        .item(requirement)
+        .and_then(|found| graph.links(&found).find_map(|link| graph.active(link.case)));
+    match linked {
+        Some(case) => Err(Error::field(
+            "heading",
+            format!("{} verifies this, and a heading has no cases. Unlink its cases first.", case.key),
+        )),
+        None => Ok(()),
+    }
+}
+
 pub async fn stop_verifying(access: &Access, case: &str, requirement: &str) -> Result<()> {
     let mut change = Change::begin(access, Role::Tester).await?;
     let (case, requirement) =

@@ -8,7 +8,7 @@ pub mod panels;
 mod strips;
 pub mod tree_page;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
@@ -16,6 +16,7 @@ use utoipa::{IntoParams, ToSchema};
 use crate::error::Result;
 use crate::graph::{Seen, View};
 use crate::projects::Access;
+use crate::text;
 use crate::verdicts::explain::Explainer;
 use crate::verdicts::rule::Judged;
 use crate::verdicts::{Evaluation, Reason, Scope, ScopeQuery, Tally, Verdict, tree};
@@ -70,8 +71,8 @@ pub struct LinkRow {
     pub run: Option<String>,
     /// Whether it rests on a result from an earlier build.
     pub carried_over: bool,
-    /// Whether some of its results are waived.
-    pub waived: bool,
+    /// The environments in which some of its results are waived, with an empty name for none.
+    pub waived: BTreeSet<String>,
     pub environments: BTreeMap<String, Verdict>,
     #[serde(skip)]
     pub id: i32,
@@ -165,13 +166,31 @@ impl Matrix {
             reason: explainer.link(row.id, link),
             run: judged.deciding().map(|cell| explainer.run(cell).key.clone()),
             carried_over: self.evaluation.carries_over(judged),
-            waived: judged.has_waived_cells(),
+            waived: judged
+                .waived()
+                .map(|cell| self.graph().environment_name(cell.environment()).unwrap_or_default().to_owned())
+                .collect(),
             environments: by_environment(self.graph(), judged)
                 .map(|(name, verdict)| (name, link.passing_on(verdict)))
                 .collect(),
             id: case.id,
             since: link.verification.since,
         })
+    }
+
+    /// Says so if a scope that names a build, an environment or a branch has no results: it may be a typing error.
+    pub fn emptiness(&self, query: &ScopeQuery) -> Option<String> {
+        let given = [
+            ("the build", &query.build),
+            ("the environment", &query.environment),
+            ("the branch", &query.branch),
+        ];
+        let names: Vec<String> = given
+            .into_iter()
+            .filter_map(|(what, name)| Some(format!("{what} {}", text::quoted(name.as_ref()?))))
+            .collect();
+        (self.evaluation.stamps.is_empty() && !names.is_empty())
+            .then(|| format!("There are no results for {}. Check the spelling.", names.join(" and ")))
     }
 
     /// The names of the environments in which the scope has or owes results.

@@ -3,6 +3,7 @@ use askama_web::WebTemplate;
 use axum::Router;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
+use chrono::{DateTime, Utc};
 use foldhash::{HashMap, HashSet};
 
 use super::api::Export;
@@ -32,6 +33,8 @@ pub fn routes() -> Router<App> {
 /// The top of both pages: the scope, and what is worth a look in it.
 struct Head {
     scope: ScopeQuery,
+    time: DateTime<Utc>,
+    warning: Option<String>,
     plan: Option<Reference>,
     plans: Vec<Reference>,
     builds: Vec<String>,
@@ -57,6 +60,8 @@ impl Head {
         plans.sort_by_cached_key(|plan| keys::sort_key(&plan.key));
         Ok(Self {
             plan: plans.iter().find(|plan| Some(plan.id) == chosen).cloned(),
+            time: graph.moment.time,
+            warning: matrix.emptiness(&scope),
             builds: builds::recent_names(access).await?,
             environments: graph
                 .environments()
@@ -107,7 +112,7 @@ impl RequirementsPage {
 impl LinkRow {
     /// Whether the columns for environments already show its verdict.
     fn is_told_by_environments(&self) -> bool {
-        self.environments.values().min() == Some(&self.verdict)
+        self.environments.values().min() == Some(&self.verdict) || self.run.is_none()
     }
 }
 

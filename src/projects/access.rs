@@ -70,7 +70,7 @@ impl Access {
         match self.role() {
             held if held >= role => Ok(()),
             held => Err(Error::Forbidden(format!(
-                "This takes the role {role}, and you are a {held} in this project."
+                "This takes the role {role}, and you are a {held} in this project. Its managers are listed in its settings."
             ))),
         }
     }

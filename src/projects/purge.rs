@@ -8,6 +8,11 @@ use crate::accounts::{Admin, erase};
 use crate::attachments;
 use crate::error::{Error, Result};
 
+/// Every table with a project's rows.
+const TABLES: &str = "members changes settings key_counters items aliases revisions archivals links comments attachments \
+    builds build_names environments tests merges runs batches uploads blocks details suite_errors withdrawals \
+    lanes lane_batches snapshots waivers";
+
 /// `confirmation` must repeat the project's key.
 pub async fn purge(access: &Access, confirmation: &str) -> Result<()> {
     let (admin, project) = (Admin::check(access.user())?, access.project());
@@ -18,14 +23,13 @@ pub async fn purge(access: &Access, confirmation: &str) -> Result<()> {
     sqlx::query!("SELECT id FROM projects WHERE id = $1 FOR UPDATE", project.id)
         .fetch_optional(&mut *transaction)
         .await?;
-    // Asked of the schema, so that a new table cannot be forgotten. One statement defers the foreign keys.
-    let deletions = sqlx::query_scalar!(
-        r#"SELECT string_agg(format('%I AS (DELETE FROM %I WHERE project_id = $1)', 'from_' || table_name, table_name), ', ') AS "sql!"
-           FROM information_schema.columns WHERE table_schema = current_schema() AND column_name = 'project_id'"#
-    )
-    .fetch_one(&mut *transaction)
-    .await?;
-    let statement = AssertSqlSafe(format!("WITH {deletions} DELETE FROM projects WHERE id = $1"));
+    // One statement, so that the foreign keys are checked only at its end.
+    let deletions: Vec<String> = TABLES
+        .split_whitespace()
+        .map(|table| format!("from_{table} AS (DELETE FROM {table} WHERE project_id = $1)"))
+        .collect();
+    let statement =
+        AssertSqlSafe(format!("WITH {} DELETE FROM projects WHERE id = $1", deletions.join(", ")));
     sqlx::query(statement).bind(project.id).execute(&mut *transaction).await?;
     erase::note_purge(&mut transaction, &admin, &format!("Purged the project {}", project.key)).await?;
     transaction.commit().await?;
@@ -35,4 +39,15 @@ pub async fn purge(access: &Access, confirmation: &str) -> Result<()> {
     let stored = files.list(Some(&attachments::folder(project.id))).map_ok(|file| file.location).boxed();
     files.delete_stream(stored).try_collect::<Vec<_>>().await?;
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_table_with_a_projects_rows_is_forgotten() {
+        let sql: String = crate::database::MIGRATOR.iter().map(|migration| migration.sql.as_str()).collect();
+        let tables =
+            sql.split("CREATE TABLE ").filter_map(|definition| definition.split_once(" (\n    project_id "));
+        assert!(tables.map(|(name, _)| name).eq(super::TABLES.split_whitespace()));
+    }
 }

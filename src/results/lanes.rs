@@ -3,6 +3,8 @@
 //! A lane's state is its newest snapshot plus the batches since. A new snapshot is taken when those
 //! batches cost more to read than the snapshot, and whenever results are taken back.
 
+use std::ops::RangeInclusive;
+
 use foldhash::HashSet;
 use sqlx::PgConnection;
 
@@ -112,35 +114,47 @@ pub async fn read(db: &mut PgConnection, project: i32, lanes: &[i32], change: i6
 }
 
 /// What could decide a verdict for `tests`, among the results in one lane that pass `wanted`.
-/// This goes through the lane's whole history of those tests.
+/// This goes through every run that has had results in `changes`.
 pub async fn search(
     db: &mut PgConnection,
     project: i32,
     lane: i32,
     tests: &HashSet<i32>,
-    change: i64,
+    changes: RangeInclusive<i64>,
     wanted: impl Fn(&Batch) -> bool,
 ) -> Result<Vec<Batch>> {
     let ranges = blocks::ranges_of(tests.iter().copied());
     let runs = sqlx::query_scalar!(
-        r#"SELECT array_agg(id) AS "batches!" FROM lane_batches, LATERAL (SELECT id, run_id FROM batches WHERE project_id = $1 AND id = batch_id LIMIT 1) batch
-           WHERE project_id = $1 AND lane_id = $2 AND change <= $4
-             AND (SELECT true FROM blocks WHERE project_id = $1 AND batch_id = batch.id AND range = ANY($3) LIMIT 1)
-           GROUP BY run_id"#,
+        r#"SELECT array(
+               SELECT id FROM batches WHERE project_id = $1 AND run_id = run AND by_hand = manual
+                 AND (SELECT true FROM blocks WHERE project_id = $1 AND batch_id = id AND range = ANY($3) LIMIT 1)
+           ) AS "batches!" FROM (
+               SELECT DISTINCT run_id AS run, by_hand AS manual FROM lane_batches,
+                      LATERAL (SELECT run_id, by_hand FROM batches WHERE project_id = $1 AND id = batch_id LIMIT 1) batch
+               WHERE project_id = $1 AND lane_id = $2 AND change BETWEEN $4 AND $5
+           ) runs"#,
         project,
         lane,
         &ranges,
-        change
+        changes.start(),
+        changes.end()
     );
     let mut kept = Vec::new();
     for some_runs in runs.fetch_all(&mut *db).await?.chunks(RUNS_AT_A_TIME) {
-        let mut batches = blocks::standing(db, project, &some_runs.concat(), Some(&ranges), change).await?;
-        batches.retain(&wanted);
-        batches.iter_mut().for_each(|batch| batch.results.retain(|result| tests.contains(&result.test)));
-        kept.append(&mut batches);
+        let batches =
+            blocks::standing(db, project, &some_runs.concat(), Some(&ranges), *changes.end()).await?;
+        kept.extend(keeping(batches, |test| tests.contains(&test)).filter(&wanted));
         kept = frontier::narrow(kept);
     }
     Ok(kept)
+}
+
+/// These batches with only their results for some tests.
+pub fn keeping(batches: Vec<Batch>, test: impl Fn(i32) -> bool) -> impl Iterator<Item = Batch> {
+    batches.into_iter().map(move |mut batch| {
+        batch.results.retain(|result| test(result.test));
+        batch
+    })
 }
 
 /// Puts a new batch into its lanes.
@@ -184,16 +198,30 @@ pub(super) async fn append(
 /// Works out again what stands for `tests` in the lanes of `batches`, after results there were taken back or restored.
 pub(super) async fn reconsider(change: &mut Change<'_>, batches: &[i32], tests: &HashSet<i32>) -> Result<()> {
     let (project, number) = (change.project_id(), change.number());
-    let lanes = sqlx::query_scalar!(
-        "SELECT DISTINCT lane_id FROM lane_batches WHERE project_id = $1 AND batch_id = ANY($2)",
+    let lanes = sqlx::query!(
+        r#"SELECT lane_id, min(change) AS "first!" FROM lane_batches WHERE project_id = $1 AND batch_id = ANY($2) GROUP BY lane_id"#,
         project,
         batches
     );
     for lane in lanes.fetch_all(change.db()).await? {
-        let mut state = read(change.db(), project, &[lane], number).await?;
-        state.iter_mut().for_each(|batch| batch.results.retain(|result| !tests.contains(&result.test)));
-        state.extend(search(change.db(), project, lane, tests, number, |_| true).await?);
-        take_snapshot(change, lane, state).await?;
+        // The other tests stand as they did. These start again from the last snapshot that still holds.
+        let current = read(change.db(), project, &[lane.lane_id], number).await?;
+        let mut state: Vec<Batch> = keeping(current, |test| !tests.contains(&test)).collect();
+        let sound = sqlx::query!(
+            "WITH marked AS (UPDATE snapshots SET overturned = true WHERE project_id = $1 AND lane_id = $2 AND change >= $3 AND NOT overturned)
+             SELECT change, results FROM snapshots WHERE project_id = $1 AND lane_id = $2 AND change < $3 AND NOT overturned
+             ORDER BY change DESC LIMIT 1",
+            project,
+            lane.lane_id,
+            lane.first
+        );
+        let sound = sound.fetch_optional(change.db()).await?;
+        if let Some(snapshot) = &sound {
+            state.extend(keeping(postcard::from_bytes(&snapshot.results)?, |test| tests.contains(&test)));
+        }
+        let since = sound.map_or(0, |snapshot| snapshot.change + 1);
+        state.extend(search(change.db(), project, lane.lane_id, tests, since..=number, |_| true).await?);
+        take_snapshot(change, lane.lane_id, state).await?;
     }
     Ok(())
 }

@@ -36,11 +36,15 @@ pub async fn merge(access: &Access, key: &str, merge: &Merge) -> Result<()> {
     {
         return Err(Error::field("into", format!("{key} has itself been merged into another case.")));
     }
+    let own_tests = graph.stored_tests(|case| case == old.id);
+    if own_tests.iter().any(|id| graph.test(*id).1.by_hand) {
+        return Err(Error::Conflict(format!(
+            "{} has also been run by hand, and those results cannot be merged. Link {} to its requirements instead.",
+            old.key, new.key
+        )));
+    }
     let mut tests = Tests::new(&graph, false);
-    let moving = graph
-        .stored_tests(|case| case == old.id)
-        .into_iter()
-        .filter(|id| graph.test(*id).0 == *id && !graph.test(*id).1.by_hand);
+    let moving = own_tests.into_iter().filter(|id| graph.test(*id).0 == *id);
     let (from, into): (Vec<i32>, Vec<i32>) =
         moving.map(|id| (id, tests.id(new.id, &graph.test(id).1.variant))).unzip();
     tests.store(&mut change).await?;

@@ -13,6 +13,7 @@ use crate::app::App;
 use crate::error::Result;
 use crate::items::{self, Item, Key, Kind};
 use crate::projects::Access;
+use crate::runs::incidents::{self, Brief};
 use crate::web::{Form, Frame, Here, Listing, Paging, Path, Query, filters, redirect};
 
 pub fn routes() -> Router<App> {
@@ -56,12 +57,15 @@ struct ResultPage {
     frame: Frame,
     result: Row,
     details: Detail,
+    /// Those that are open on its case.
+    incidents: Vec<Brief>,
 }
 
 async fn show(access: Access, Path((_, id)): Path<(String, ResultId)>) -> Result<ResultPage> {
     let Full { row, details } = listing::get(&access, id).await?;
     Ok(ResultPage {
         frame: Frame::new(&access, &format!("{} in {}", row.case, row.run), "/runs"),
+        incidents: incidents::open(&access, i64::MAX, Some(&[row.case_id])).await?,
         result: row,
         details,
     })

@@ -4,12 +4,12 @@ use chrono::{DateTime, Utc};
 use foldhash::HashMap;
 
 use super::details::Details;
-use super::{Outcome, Place, blocks, lanes};
+use super::{Outcome, Place, blocks, lanes, suite_errors};
 use crate::changes::Change;
 use crate::error::Result;
 use crate::graph::{View, test_identity};
 use crate::runs::{self, Placed};
-use crate::waivers;
+use crate::{formats, waivers};
 
 pub struct NewBatch<'a> {
     pub run: &'a Placed,
@@ -20,6 +20,7 @@ pub struct NewBatch<'a> {
     pub revisions_as_of: i64,
     pub results: Vec<NewResult>,
     pub details: Details,
+    pub suite_errors: &'a [formats::SuiteError],
 }
 
 pub struct NewResult {
@@ -68,6 +69,7 @@ pub async fn store(change: &mut Change<'_>, graph: &View, mut batch: NewBatch<'_
     batch.results.sort_by_key(|result| result.test);
     blocks::write(change, id, batch.executed_at, &batch.results).await?;
     batch.details.store(change, id).await?;
+    suite_errors::store(change, id, batch.suite_errors).await?;
     lanes::append(change, run, batch.by_hand, id, batch.results.len()).await?;
     if run.counts_as_main(graph) {
         waivers::end_at_results(change, graph, run.environment_id.unwrap_or(0), &batch.results).await?;

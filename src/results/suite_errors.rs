@@ -21,6 +21,9 @@ pub struct SuiteError {
 }
 
 pub async fn store(change: &mut Change<'_>, batch: i32, errors: &[formats::SuiteError]) -> Result<()> {
+    if errors.is_empty() {
+        return Ok(());
+    }
     let column =
         |part: fn(&formats::SuiteError) -> &String| errors.iter().map(part).cloned().collect::<Vec<_>>();
     let columns =
@@ -54,6 +57,7 @@ pub async fn of_run(access: &Access, run: i32) -> Result<Vec<SuiteError>> {
 }
 
 /// An error stands until its job, in its environment, reports a higher attempt or a later run.
+/// A retest of an earlier build does not count as one.
 pub async fn standing(
     db: &mut PgConnection,
     project: i32,
@@ -67,7 +71,7 @@ pub async fn standing(
     let errors = sqlx::query_as!(
         SuiteError,
         r#"WITH upload AS NOT MATERIALIZED (
-               SELECT batches.id, run_id, job, attempt, executed_at, environment_id
+               SELECT batches.id, run_id, job, attempt, executed_at, environment_id, build_id, place_time, place_batch
                FROM batches, LATERAL (SELECT * FROM runs WHERE project_id = $1 AND id = run_id LIMIT 1) run
                WHERE batches.project_id = $1 AND NOT by_hand AND change <= $2 AND (withdrawn_since IS NULL OR withdrawn_since > $2)
                  AND ($5::integer IS NULL OR build_id = $5)
@@ -79,12 +83,14 @@ pub async fn standing(
            SELECT (SELECT key FROM items WHERE project_id = $1 AND id = run_id) AS "run!",
                   (SELECT name FROM environments WHERE project_id = $1 AND id = environment_id) AS environment,
                   nullif(job, '') AS job, attempt, suite, message, trace
-           FROM (SELECT DISTINCT batch_id FROM suite_errors WHERE project_id = $1) broken,
+           FROM (SELECT batch_id FROM suite_errors WHERE project_id = $1 AND number = 1 AND $3 IS NULL
+                 UNION ALL SELECT id FROM batches WHERE project_id = $1 AND run_id = $3 AND NOT by_hand) broken,
                 LATERAL (SELECT * FROM upload WHERE id = broken.batch_id LIMIT 1) this,
                 LATERAL (SELECT * FROM suite_errors WHERE project_id = $1 AND batch_id = this.id OFFSET 0) error
            WHERE (SELECT true FROM upload later WHERE later.job = this.job AND later.run_id = this.run_id AND later.attempt > this.attempt LIMIT 1) IS NULL
              AND (SELECT true FROM upload later
                   WHERE later.job = this.job AND later.run_id <> this.run_id AND later.environment_id IS NOT DISTINCT FROM this.environment_id
+                    AND (later.build_id = this.build_id OR (later.place_time, later.place_batch) > (this.place_time, this.place_batch))
                     AND later.executed_at >= this.executed_at AND (later.executed_at, later.id) > (this.executed_at, this.id) LIMIT 1) IS NULL
            ORDER BY this.id DESC, number"#,
         project,

@@ -43,9 +43,8 @@ pub async fn record(access: &Access, run: &str, recording: Recording) -> Result<
     let test = tests.id(case.id, &variant);
     tests.store(&mut change).await?;
     let earlier = blocks::of_run(change.db(), project, run.id, graph.moment.change).await?;
-    let earlier = earlier.iter().filter(|loaded| {
-        loaded.batch.results.iter().chain(&loaded.withdrawn).any(|result| result.test == test)
-    });
+    let earlier =
+        earlier.iter().filter(|loaded| loaded.batch.results.iter().any(|result| result.test == test));
     let mut details = Details::new(&access.app().spool_dir);
     let detail = details.add(&Detail { comment, ..Detail::default() })?;
     let batch = NewBatch {
@@ -57,6 +56,7 @@ pub async fn record(access: &Access, run: &str, recording: Recording) -> Result<
         revisions_as_of: joined,
         results: vec![NewResult { test, outcome: recording.outcome, duration_ms: None, detail }],
         details,
+        suite_errors: &[],
     };
     let id = ResultId {
         batch: record::store(&mut change, &graph, batch).await?,
@@ -72,6 +72,17 @@ pub async fn record(access: &Access, run: &str, recording: Recording) -> Result<
         .await?;
     let graph = graph::now(access).await?;
     listing::one(&mut *access.connection().await?, project, &graph, id).await
+}
+
+/// Results are never edited, so this records one again, with more in its comment.
+pub async fn add_comment(access: &Access, id: ResultId, more: &str) -> Result<Row> {
+    let Row { run, case, outcome, variant, comment, .. } = match listing::get(access, id).await?.row {
+        row if more.trim().is_empty() => return Ok(row),
+        row if row.by_hand => row,
+        _ => return Err(Error::field("comment", "Only a result by hand takes a comment.")),
+    };
+    let comment = Some(comment.map_or(more.to_owned(), |earlier| format!("{earlier}\n\n{more}")));
+    record(access, &run, Recording { case, outcome, variant, comment }).await
 }
 
 /// From now on the run takes results for the case's newest revision.

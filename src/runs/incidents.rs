@@ -45,8 +45,8 @@ pub async fn draft(access: &Access, result: ResultId) -> Result<Content> {
             text::cut_middle(&row.title, 200, "…")
         ),
         text: format!(
-            "Result {} of {}, at revision {}, on {}.",
-            row.id,
+            "From [a result]({}) of {}, at its revision {}, on {}.",
+            access.path(&format!("/results/{}", row.id)),
             row.case,
             row.revision,
             row.executed_at.format("%-d %b %Y at %H:%M UTC")

@@ -26,6 +26,7 @@ pub fn routes() -> Router<App> {
         .route("/runs/start", post(start))
         .route("/runs/{key}/results", post(record))
         .route("/runs/{key}/cases/{case}", post(take_newest_revision))
+        .route("/results/{id}/comment", post(add_comment))
         .route("/results/{id}/incident", get(raise_incident))
 }
 
@@ -107,20 +108,43 @@ async fn record(
 ) -> Result<Redirect> {
     let RecordForm { case, outcome, variant, comment, next } = form;
     let recorded = by_hand::record(&access, &key, Recording { case, outcome, variant, comment }).await?;
-    let case = if outcome.is_failure() || next.is_empty() { recorded.case } else { next };
-    Ok(redirect(&format!(
+    let case = if outcome.is_failure() { recorded.case } else { next };
+    Ok(to_runner(&access, &key, &case, &recorded.id))
+}
+
+fn to_runner(access: &Access, run: &str, case: &str, recorded: &str) -> Redirect {
+    redirect(&format!(
         "{}?{}",
-        access.path(&Kind::Run.path(&key)),
-        query([("case", case), ("recorded", recorded.id)])
-    )))
+        access.path(&Kind::Run.path(run)),
+        query([("case", case), ("recorded", recorded)])
+    ))
+}
+
+#[derive(Deserialize)]
+struct CommentForm {
+    comment: String,
+    /// Go on to raise an incident.
+    #[serde(default)]
+    incident: bool,
+}
+
+async fn add_comment(
+    access: Access,
+    Path((_, id)): Path<(String, ResultId)>,
+    Form(form): Form<CommentForm>,
+) -> Result<Redirect> {
+    let result = by_hand::add_comment(&access, id, &form.comment).await?;
+    Ok(match form.incident {
+        true => redirect(&access.path(&format!("/results/{}/incident", result.id))),
+        false => to_runner(&access, &result.run, &result.case, &result.id),
+    })
 }
 
 async fn take_newest_revision(
     access: Access,
     Path((_, run, case)): Path<(String, String, String)>,
 ) -> Result<Redirect> {
-    by_hand::take_newest_revision(&access, &run, &case).await?;
-    Ok(redirect(&format!("{}?{}", access.path(&Kind::Run.path(&run)), query([("case", case)]))))
+    by_hand::take_newest_revision(&access, &run, &case).await.map(|()| to_runner(&access, &run, &case, ""))
 }
 
 async fn raise_incident(access: Access, Path((_, id)): Path<(String, ResultId)>) -> Result<FormPage> {

@@ -10,6 +10,7 @@ use crate::changes::Change;
 use crate::error::Result;
 use crate::projects::Access;
 use crate::results::blocks::{self, Loaded};
+use crate::results::suite_errors::{self, Among};
 use crate::results::{Outcome, Recorded, Stamp};
 use crate::web::bar::Bar;
 
@@ -86,8 +87,12 @@ pub async fn refresh(change: &mut Change<'_>, run: i32) -> Result<()> {
             Outcome::Skipped => &mut progress.skipped,
         } += 1;
     }
+    if batches.iter().any(|loaded| !loaded.batch.stamp.by_hand) {
+        progress.suite_errors =
+            suite_errors::standing(change.db(), project, Among::Run(run), number).await?.len() as i32;
+    }
     sqlx::query!(
-        "UPDATE runs SET passed = $3, failed = $4, blocked = $5, skipped = $6, not_run = (
+        "UPDATE runs SET passed = $3, failed = $4, blocked = $5, skipped = $6, suite_errors = $9, not_run = (
              SELECT count(*) FROM (
                  SELECT target FROM links WHERE project_id = $1 AND source = $2 AND relation = $7 AND until IS NULL
                  EXCEPT SELECT case_id FROM tests WHERE project_id = $1 AND id = ANY($8)
@@ -100,7 +105,7 @@ pub async fn refresh(change: &mut Change<'_>, run: i32) -> Result<()> {
         progress.blocked,
         progress.skipped,
         super::CASES,
-        &Vec::from_iter(by_hand)
+        &Vec::from_iter(by_hand), progress.suite_errors
     )
     .execute(change.db())
     .await?;
@@ -109,31 +114,23 @@ pub async fn refresh(change: &mut Change<'_>, run: i32) -> Result<()> {
 
 pub async fn stored(access: &Access, runs: &[i32]) -> Result<HashMap<i32, Progress>> {
     let rows = sqlx::query!(
-        r#"SELECT id, passed, failed, blocked, skipped, not_run, (
-               SELECT count(*)::integer FROM batches this JOIN suite_errors ON (suite_errors.project_id, batch_id) = ($1, this.id)
-               WHERE this.project_id = $1 AND run_id = runs.id AND withdrawn_since IS NULL AND NOT EXISTS (
-                   SELECT FROM batches WHERE (project_id, run_id, job) = ($1, runs.id, this.job) AND attempt > this.attempt
-                     AND NOT by_hand AND withdrawn_since IS NULL
-               )
-           ) AS "suite_errors!" FROM runs WHERE project_id = $1 AND id = ANY($2)"#,
+        "SELECT id, passed, failed, blocked, skipped, not_run, suite_errors FROM runs WHERE project_id = $1 AND id = ANY($2)",
         access.project_id(),
         runs
     );
-    let rows = rows.fetch_all(access.pool()).await?.into_iter();
-    Ok(rows
-        .map(|row| {
-            let (passed, failed, blocked, skipped) = (row.passed, row.failed, row.blocked, row.skipped);
-            (
-                row.id,
-                Progress {
-                    passed,
-                    failed,
-                    blocked,
-                    skipped,
-                    not_run: row.not_run,
-                    suite_errors: row.suite_errors,
-                },
-            )
-        })
-        .collect())
+    let rows = rows.map(|row| {
+        let (passed, failed, blocked, skipped) = (row.passed, row.failed, row.blocked, row.skipped);
+        (
+            row.id,
+            Progress {
+                passed,
+                failed,
+                blocked,
+                skipped,
+                not_run: row.not_run,
+                suite_errors: row.suite_errors,
+            },
+        )
+    });
+    Ok(rows.fetch_all(access.pool()).await?.into_iter().collect())
 }

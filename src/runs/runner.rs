@@ -25,15 +25,27 @@ pub struct Runner {
     pub next: Option<String>,
     /// The next case that has no result.
     pub next_waiting: Option<String>,
-    pub open: Open,
+    /// None once every case has a result, until one is chosen.
+    pub open: Option<Open>,
 }
 
-#[derive(Clone)]
 pub struct Entry {
     pub case: Reference,
     /// The worst of its current results by hand.
     pub outcome: Option<Outcome>,
     joined: i64,
+}
+
+impl Runner {
+    pub fn is_open(&self, entry: &Entry) -> bool {
+        self.open.as_ref().is_some_and(|open| open.case.id == entry.case.id)
+    }
+}
+
+impl Entry {
+    fn is_waiting(&self) -> bool {
+        self.outcome.is_none() && !self.case.archived
+    }
 }
 
 pub struct Open {
@@ -46,6 +58,8 @@ pub struct Open {
     /// In this run, oldest first.
     pub results: Vec<Row>,
     pub incidents: Vec<Brief>,
+    /// The comment of a result that has just been undone, to start from.
+    pub comment: String,
 }
 
 impl Open {
@@ -71,36 +85,23 @@ pub async fn open(
     sheet: &Sheet,
     wanted: Option<&str>,
 ) -> Result<Option<Runner>> {
-    let graph = &sheet.graph;
     let mut entries = entries(access, run, sheet).await?;
-    let asked = wanted
-        .and_then(|key| graph.find(Kind::Case, key))
-        .and_then(|case| entries.iter().position(|entry| entry.case.id == case.id));
-    let index = asked.or_else(|| entries.iter().position(|entry| entry.outcome.is_none())).unwrap_or(0);
-    let Some((entry, case)) =
-        entries.get(index).and_then(|entry| Some((entry.clone(), graph.item(entry.case.id)?)))
-    else {
+    if entries.is_empty() {
         return Ok(None);
+    }
+    let asked = wanted
+        .and_then(|key| sheet.graph.find(Kind::Case, key))
+        .and_then(|case| entries.iter().position(|entry| entry.case.id == case.id));
+    let chosen = asked.or_else(|| entries.iter().position(Entry::is_waiting));
+    let open = match chosen {
+        Some(index) => Some(open_case(access, sheet, &entries[index]).await?),
+        None => None,
     };
-    let revision = case.revision_at(entry.joined);
-    let filter = ResultFilter { case: Some(case.key.to_owned()), ..ResultFilter::default() };
-    let open = Open {
-        revision,
-        content: revisions::content(access, case.id, revision).await?.typed()?,
-        changes: if revision == case.revision {
-            vec![]
-        } else {
-            revisions::changes(access, Kind::Case, case.id, revision, case.revision).await?
-        },
-        verifies: graph.verified_by(case.id).map(|(requirement, _)| requirement.reference()).collect(),
-        results: sheet.results(access, &filter, Order::Recorded, &Paging::first(1_000)).await?.items,
-        incidents: incidents::open(access, graph.moment.change, Some(&[case.id])).await?,
-        case: entry.case,
-    };
-    let key = |entry: &Entry| entry.case.key.clone();
-    let (previous, next) = (entries[..index].last().map(key), entries.get(index + 1).map(key));
+    let (index, key) = (chosen.unwrap_or(0), |entry: &Entry| entry.case.key.clone());
+    let (previous, next) =
+        (entries[..index].last().map(key), entries.get(chosen.map_or(0, |index| index + 1)).map(key));
     let next_waiting =
-        entries[index + 1..].iter().chain(&entries[..index]).find(|entry| entry.outcome.is_none()).map(key);
+        entries[index + 1..].iter().chain(&entries[..index]).find(|entry| entry.is_waiting()).map(key);
     let start = index.saturating_sub(WINDOW / 2).min(entries.len().saturating_sub(WINDOW));
     let end = entries.len().min(start + WINDOW);
     Ok(Some(Runner {
@@ -111,6 +112,31 @@ pub async fn open(
         next_waiting,
         open,
     }))
+}
+
+async fn open_case(access: &Access, sheet: &Sheet, entry: &Entry) -> Result<Open> {
+    let (graph, id) = (&sheet.graph, entry.case.id);
+    let (revision, newest) =
+        graph.item(id).map_or((1, 1), |case| (case.revision_at(entry.joined), case.revision));
+    let filter =
+        ResultFilter { case: Some(entry.case.key.clone()), withdrawn: true, ..ResultFilter::default() };
+    let mut results = sheet.results(access, &filter, Order::Recorded, &Paging::first(1_000)).await?.items;
+    let undone = results.last().filter(|last| last.withdrawn).and_then(|last| last.comment.clone());
+    results.retain(|result| !result.withdrawn);
+    Ok(Open {
+        case: entry.case.clone(),
+        revision,
+        content: revisions::content(access, id, revision).await?.typed()?,
+        changes: if revision == newest {
+            vec![]
+        } else {
+            revisions::changes(access, Kind::Case, id, revision, newest).await?
+        },
+        verifies: graph.verified_by(id).map(|(requirement, _)| requirement.reference()).collect(),
+        incidents: incidents::open(access, graph.moment.change, Some(&[id])).await?,
+        comment: undone.unwrap_or_default(),
+        results,
+    })
 }
 
 /// In the order that the run gives, and then in the order in which they joined it.

@@ -61,20 +61,17 @@ async fn on_build(
         return Ok(batches);
     }
     for lane in &scope.carried_lanes {
-        let mut state = lanes::read(db, project, &[*lane], change).await?;
+        let state = lanes::read(db, project, &[*lane], change).await?;
         let later = state.iter().filter(|batch| batch.stamp.build > build);
         let run_since: HashSet<i32> =
             later.flat_map(|batch| &batch.results).map(|result| result.test).collect();
+        batches.extend(lanes::keeping(state, |test| !run_since.contains(&test)));
         if !run_since.is_empty() {
-            state
-                .iter_mut()
-                .for_each(|batch| batch.results.retain(|result| !run_since.contains(&result.test)));
-            state.extend(
-                lanes::search(db, project, *lane, &run_since, change, |batch| batch.stamp.build < build)
+            batches.extend(
+                lanes::search(db, project, *lane, &run_since, 0..=change, |batch| batch.stamp.build < build)
                     .await?,
             );
         }
-        batches.extend(state);
     }
     Ok(batches)
 }

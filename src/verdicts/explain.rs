@@ -97,7 +97,7 @@ impl<'a> Explainer<'a> {
     fn without_a_cell(&self, judged: &Judged) -> String {
         let graph = &self.evaluation.scope.graph;
         let missing: Vec<&str> = judged.missing.iter().filter_map(|id| graph.environment_name(*id)).collect();
-        match (&missing[..], judged.has_waived_cells()) {
+        match (&missing[..], judged.waived().next().is_some()) {
             (_, true) if judged.remaining().next().is_none() => {
                 "Its results are waived, and nothing else verifies it.".into()
             }
@@ -126,6 +126,9 @@ impl<'a> Explainer<'a> {
         let result = Reason::link(&run.key, format!("{}?case={}", Kind::Run.path(&run.key), case.key));
         let settings = graph.settings();
         let ending = match cell.verdict {
+            Verdict::Stale if cell.outdated && stamp.revisions_as_of >= case.substantive_change => {
+                ", but under an earlier case, which changed before it was merged into this one.".into()
+            }
             Verdict::Stale if cell.outdated => format!(
                 ", but the case has changed since, in revision {}.",
                 case.revision_at(case.substantive_change)

@@ -165,8 +165,11 @@ impl Evaluation {
                     waiver.target.covers(environment, test.map(|test| &*graph.test(test).1.variant))
                 })
             };
-            let terms =
-                Terms { revised: case.substantive_change, owed: scope.owed(&case.outline.tags), is_waived };
+            let terms = Terms {
+                revised: |test| case.substantive_change.max(graph.revised_before_merges(test)),
+                owed: scope.owed(&case.outline.tags),
+                is_waived,
+            };
             (case.id, rule.case(facts.get(&case.id).copied().unwrap_or_default(), terms))
         });
         let cases = judged.collect();

@@ -79,8 +79,8 @@ impl Judged {
         self.remaining().filter(|cell| cell.verdict == self.verdict).max_by_key(|cell| cell.deciding.stamp)
     }
 
-    pub fn has_waived_cells(&self) -> bool {
-        self.cells.iter().any(|cell| cell.left_out == Some(LeftOut::Waived))
+    pub fn waived(&self) -> impl Iterator<Item = &Cell> {
+        self.cells.iter().filter(|cell| cell.left_out == Some(LeftOut::Waived))
     }
 }
 
@@ -94,9 +94,9 @@ pub struct Rule<'a> {
 }
 
 /// What holds for one case.
-pub struct Terms<Owed, IsWaived> {
-    /// The change that made its last substantive revision.
-    pub revised: i64,
+pub struct Terms<Revised, Owed, IsWaived> {
+    /// The change that made the last substantive revision, for the results of a stored test.
+    pub revised: Revised,
     pub owed: Owed,
     /// Whether a test, or else every test, is waived in an environment.
     pub is_waived: IsWaived,
@@ -113,10 +113,10 @@ impl Rule<'_> {
     pub fn case(
         &self,
         facts: &[Fact],
-        terms: Terms<impl Iterator<Item = i32>, impl Fn(i32, Option<i32>) -> bool>,
+        terms: Terms<impl Fn(i32) -> i64, impl Iterator<Item = i32>, impl Fn(i32, Option<i32>) -> bool>,
     ) -> Judged {
         let mut cells: Vec<Cell> =
-            facts.chunk_by(Fact::same_cell).map(|facts| self.cell(facts, terms.revised)).collect();
+            facts.chunk_by(Fact::same_cell).map(|facts| self.cell(facts, &terms.revised)).collect();
         self.leave_out(&mut cells, &terms.is_waived);
         let mut judged = Judged { verdict: Verdict::NotRun, cells, missing: vec![] };
         judged.missing = terms
@@ -136,9 +136,9 @@ impl Rule<'_> {
     }
 
     /// Steps 1 and 2.
-    fn cell(&self, facts: &[Fact], revised: i64) -> Cell {
+    fn cell(&self, facts: &[Fact], revised: impl Fn(i32) -> i64) -> Cell {
         let newest = facts[facts.len() - 1];
-        let is_outdated = |fact: &Fact| self.stamp(fact).revisions_as_of < revised;
+        let is_outdated = |fact: &Fact| self.stamp(fact).revisions_as_of < revised(fact.stored_test);
         let verdict_of = |fact: &Fact| {
             if fact.outcome == Outcome::Passed && is_outdated(fact) {
                 Verdict::Stale

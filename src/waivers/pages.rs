@@ -9,9 +9,9 @@ use serde::Deserialize;
 use super::{Granted, Subject, Terms};
 use crate::app::App;
 use crate::error::{Error, Result};
-use crate::graph;
 use crate::items::{Kind, archive};
 use crate::projects::Access;
+use crate::verdicts::{Scope, ScopeQuery};
 use crate::web::{Form, Frame, Here, Listing, Paging, Path, Query, extract, filters};
 
 pub fn routes() -> Router<App> {
@@ -29,12 +29,18 @@ struct WaiversPage {
     waivers: Listing<Granted>,
 }
 
-async fn list(access: Access, here: Here, Query(paging): Query<Paging>) -> Result<WaiversPage> {
-    let waivers = paging
-        .slice(super::list(&access, &graph::now(&access).await?, |_| true).await?, |waiver| {
-            waiver.reason.clone()
-        })?;
-    Ok(WaiversPage { frame: Frame::new(&access, "Waivers", "/matrix"), here, waivers })
+async fn list(
+    access: Access,
+    here: Here,
+    Query(scope): Query<ScopeQuery>,
+    Query(paging): Query<Paging>,
+) -> Result<WaiversPage> {
+    let graph = Scope::resolve(&access, &scope, None).await?.graph;
+    let waivers =
+        paging.slice(super::list(&access, &graph, |_| true).await?, |waiver| waiver.reason.clone())?;
+    let mut frame = Frame::new(&access, "Waivers", "/matrix");
+    frame.can_manage &= scope.at.is_none();
+    Ok(WaiversPage { frame, here, waivers })
 }
 
 #[derive(Deserialize)]

@@ -56,9 +56,9 @@ fn awkward_reports_are_stored_as_they_were_meant() {
         [
             "A.test_get".to_owned(),
             "B.test_get".into(),
-            format!("inner.{long}1"),
-            format!("inner.{long}2"),
-            "inner › finds 🔍".into()
+            format!("top › middle › inner › {long}1"),
+            format!("top › middle › inner › {long}2"),
+            "top › middle › inner › finds 🔍".into()
         ]
     );
     assert_eq!(results(&world, &reply, "duration_ms")[..2], ["1200500", "null"]);
@@ -323,6 +323,9 @@ fn a_suite_error_stands_until_its_job_reports_again_in_that_environment() {
         [standing(""), standing("build=1"), standing("environment=macos"), standing("branch=side")],
         [1, 1, 0, 0]
     );
+    world.import(&format!("build=0&job=c&executed_at={}", days_ago(1)), &passing(&["a"]));
+    world.import("build=0&job=a&environment=linux", &passing(&["a"]));
+    assert_eq!(standing(""), 1, "an earlier build was retested");
     world.import("build=2&job=a&environment=linux", &passing(&["a"]));
     assert_eq!([standing(""), standing("build=1"), standing(&format!("at={then}"))], [0, 1, 1]);
     world.import("run=ci&build=1&job=a&environment=linux&attempt=2", &passing(&["a"]));
@@ -412,4 +415,32 @@ fn a_report_can_be_imported_from_the_page() {
     };
     assert_eq!([send(), send()], ["/p/p/runs/LOG-1", "/p/p/runs/LOG-1?repeat=true"]);
     assert_eq!(world.get("/runs/LOG-1")["build"], "1");
+}
+
+#[test]
+fn a_merge_turns_nothing_green() {
+    let world = World::new();
+    world.add("requirements", "R", json!({}));
+    world.import("", &[test_of("R", "edited", "passed"), test("by_hand", "passed", &[])]);
+    world.edit("/cases/TC-1", json!({"text": "Stricter now"}));
+    world.add("cases", "OTHER", json!({}));
+    world.post("/cases/TC-1/merge", json!({"into": "OTHER"}));
+    assert_eq!(world.verdicts("")["R"], "stale");
+    world.record("LOG-1", "TC-2", "failed");
+    world.call("POST", "/cases/TC-2/merge", json!({"into": "OTHER"})).refused(409, "run by hand");
+}
+
+#[test]
+fn long_names_are_not_multiplied_and_stay_distinct() {
+    let world = World::new();
+    world.add("cases", "C", json!({}));
+    let long = "x".repeat(40_000);
+    let case =
+        |n| format!("<testcase name='{long}{n}{long}'><property name='test_key' value='C'/></testcase>");
+    let reply = world
+        .upload("/imports", format!("<testsuite name='{long}'><error/>{}{}</testsuite>", case(1), case(2)))
+        .ok();
+    let variants = results(&world, &reply, "variant");
+    assert!(variants[0] != variants[1] && variants[0].chars().count() <= 1_000);
+    assert!(text(&world.get("/matrix")["suite_errors"][0]["suite"]).chars().count() <= 500);
 }

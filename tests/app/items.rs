@@ -54,7 +54,7 @@ fn keys_are_unique_whatever_the_case_never_reused_and_sort_as_people_count() {
         .call("POST", "/cases", json!({"key": "srs-4.2", "title": "Again"}))
         .refused(409, "taken by the requirement SRS-4.2");
     assert_eq!(world.post("/cases", json!({"title": "Generated"}))["key"], "TC-8");
-    for key in ["a/b", "new", "-1"] {
+    for key in ["a/b", "new", "-1", "TC-1152921504606846975"] {
         world.call("POST", "/cases", json!({"key": key, "title": "Odd"})).refused(422, "key: ");
     }
     world.call("PATCH", "/cases/TC-8", json!({"revision": 1, "key": "X"})).refused(422, "never changes");
@@ -73,6 +73,7 @@ fn an_alias_names_its_item_everywhere() {
     world.call("POST", "/cases", json!({"key": "C123", "title": "Taken"})).refused(409, "TC-1");
     world.call("POST", "/cases", json!({"aliases": ["tc-1"], "title": "Taken"})).refused(409, "TC-1");
     assert_eq!(world.import("", &[test("login", "passed", &[("test_id", "C123")])])["cases_created"], 0);
+    assert_eq!(world.edit("/cases/C123", json!({"aliases": ["C124"]}))["aliases"], json!(["C124"]));
 }
 
 #[test]
@@ -87,6 +88,7 @@ fn revisions_say_what_changed_and_whether_it_was_substantive() {
     world.edit("/cases/C", json!({"title": "Reworded", "editorial": true}));
     world.edit("/cases/C", json!({"priority": "High", "tags": ["a", "A", "b"]}));
     world.edit("/cases/C", json!({"steps": [{"action": "Pay"}], "priority": null}));
+    assert_eq!([world.items("/cases?q=tag:b").len(), world.items("/cases?q=priority:high").len()], [1, 0]);
     assert_eq!(
         world.column("/cases/C/revisions?limit=2", "substantive"),
         ["true", "false", "false", "true", "false"]

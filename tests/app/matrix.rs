@@ -40,6 +40,9 @@ fn rows_come_in_tree_order_and_headings_roll_up_without_being_counted() {
     assert_eq!(world.column("/matrix?verdict=failed", "key"), ["Z", "A-10"]);
     assert_eq!(world.column("/matrix?q=priority:high+verdict:passed", "key"), ["A-9"]);
     world.call("PUT", "/cases/TC-1/verifies/H-2", Value::Null).refused(422, "H-2 is a heading");
+    world
+        .call("PATCH", "/requirements/A-10", json!({"revision": 1, "heading": true}))
+        .refused(422, "heading: TC-2 verifies this");
 }
 
 #[test]
@@ -68,6 +71,7 @@ fn each_verdict_says_what_decided_it() {
         ["TC-1: It has no result in this scope."; 2]
     );
 
+    assert!(world.pages().get("/matrix?build=1.l").contains("There are no results for the build “1.l”"));
     world.import(
         "build=2&environment=linux&executed_at=2024-03-02T10:00:00+01:00",
         &[test("pay[USD]", "passed", &[])],
@@ -256,4 +260,17 @@ fn snapshots_and_the_graph_in_memory_equal_a_recomputation() {
     assert!(world.site.database.sql("DELETE FROM snapshots RETURNING ''").len() > 5);
     world.restart();
     assert!(read(&world) == with_snapshots);
+}
+
+#[test]
+fn an_upload_into_an_overtaken_run_brings_back_its_highest_attempt() {
+    let world = with_requirements(&["R"]);
+    let report = |outcome| (0..200).map(|n| test_of("R", &format!("t{n}"), outcome)).collect::<Vec<_>>();
+    world.import("build=1&run=first&attempt=2", &report("failed"));
+    for run in ["second", "third"] {
+        world.import(&format!("build=1&run={run}"), &report("passed"));
+    }
+    assert_eq!(world.verdicts("")["R"], "passed");
+    world.import("build=1&run=first&attempt=1", &report("passed")[..1]);
+    assert_eq!(world.verdicts("")["R"], "failed");
 }

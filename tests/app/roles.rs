@@ -97,6 +97,7 @@ fn each_form_takes_its_role() {
         ("tester", "/cases/TC-1/merge", &[("into", "TC-2")]),
         ("tester", "/runs/RUN/cases/C", &[]),
         ("tester", "/runs/RUN/results", &[("case", "C"), ("outcome", "passed"), ("next", "")]),
+        ("tester", "/results/1.0.1/comment", &[("comment", "More")]),
         ("tester", "/results/1.0.1/withdraw", &[("reason", "Mistake")]),
         ("tester", "/imports/2/withdraw", &[("reason", "Mistake")]),
         ("tester", "/builds", &[("build", "1"), ("name", "one")]),

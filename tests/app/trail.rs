@@ -78,6 +78,7 @@ fn erasing_a_person_leaves_the_chain_whole() {
     tester.add("cases", "C", json!({}));
     world.admin.delete("/users/leaver@example.test");
     tester.call("GET", "/cases", Value::Null).refused(401, "token");
+    assert_eq!(world.column("/changes", "summary")[0], "Removed the member Erased user 2");
     assert!(!world.get("/changes").to_string().contains("leaver"));
     assert_eq!(
         (&world.get("/cases/C")["author"], &world.get("/changes/check")["broken_at"]),
@@ -114,12 +115,13 @@ fn a_purged_project_leaves_no_row_and_no_file() {
     let world = World::new();
     world.add("cases", "KEPT", json!({}));
     world.admin.post("/demo", Value::Null);
+    world.site.database.sql("CREATE TABLE their_own AS SELECT 2 AS project_id");
     world.admin.call("DELETE", "/projects/demo?confirm=p", Value::Null).refused(422, "confirm");
     world.admin.delete("/projects/demo?confirm=demo");
     let tables = world
         .site
         .database
-        .sql("SELECT table_name::text FROM information_schema.columns WHERE column_name = 'project_id'");
+        .sql("SELECT table_name::text FROM information_schema.columns WHERE column_name = 'project_id' AND table_name <> 'their_own'");
     for table in &tables {
         assert_eq!(
             world.site.database.sql(&format!("SELECT count(*)::text FROM {table} WHERE project_id <> 1")),
@@ -127,6 +129,7 @@ fn a_purged_project_leaves_no_row_and_no_file() {
             "{table}"
         );
     }
+    assert_eq!(world.site.database.sql("SELECT project_id::text FROM their_own"), ["2"]);
     assert!(tables.len() > 20 && stored_files(&world) == 0);
     assert_eq!(
         (world.admin.column("/purges", "summary"), world.column("/cases", "key")),

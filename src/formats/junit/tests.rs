@@ -42,7 +42,9 @@ fn the_outcome_comes_from_the_children_and_errs_towards_failure() {
         ("<testcase status='run'/>", Passed),
         ("<testcase status='notrun'/>", Skipped),
         ("<testcase status='disabled'/>", Skipped),
-        ("<testcase status='fail'/>", Failed),
+        ("<testcase status='FAILED'/>", Failed),
+        ("<testcase status='error'/>", Error),
+        ("<testcase status='run' result='skipped'/>", Skipped),
         ("<testcase><skipped/><failure/></testcase>", Failed),
         ("<testcase><error/><skipped/></testcase>", Error),
         ("<testcase><flakyError/><rerunFailure/></testcase>", Passed),
@@ -66,12 +68,20 @@ fn several_failures_are_one_and_none_of_their_words_is_lost() {
 }
 
 #[test]
-fn a_test_is_grouped_by_its_class_or_else_its_nearest_named_suite() {
+fn a_test_is_grouped_by_its_class_or_else_its_suites() {
     let report = "<testsuites name='run of 1 May'><testcase name='loose'/><testsuite name='outer'><testsuite>
-        <testcase name='a[1][x]'/><testcase name='add with data set #2' classname='Sum'/><testcase name='[1] first'/></testsuite></testsuite></testsuites>";
+        <testcase name='a[1][x]'/><testcase name='add with data set #2' classname='Sum'/><testcase name='[1] first'/></testsuite>
+        <testsuite name='inner'><testcase name='b'/><testcase name='c' class='Old'/></testsuite></testsuite></testsuites>";
     assert_eq!(
         outline(report),
-        ["|loose|||passed", "outer|a|1][x||passed", "Sum|add|#2||passed", "outer|[1] first|||passed"]
+        [
+            "|loose|||passed",
+            "outer|a|1][x||passed",
+            "Sum|add|#2||passed",
+            "outer|[1] first|||passed",
+            "outer › inner|b|||passed",
+            "Old|c|||passed"
+        ]
     );
 }
 
@@ -176,6 +186,13 @@ fn a_refusal_names_the_cause_and_the_line() {
         let refusal = parse(report).unwrap_err();
         assert!(refusal.contains(cause), "{refusal}");
     }
+}
+
+#[test]
+fn one_endless_piece_of_text_is_refused() {
+    let endless =
+        std::io::BufReader::new(std::io::Read::chain(&b"<testsuite><system-out>"[..], std::io::repeat(b'x')));
+    assert!(read(endless, |_| Ok(())).unwrap_err().to_string().contains("over the limit of 100 MiB"));
 }
 
 fn written(cases: &[(String, Outcome)]) -> String {

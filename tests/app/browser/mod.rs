@@ -54,12 +54,12 @@ fn the_main_job_from_the_set_up_link_to_a_summary_report() {
         .go("Cases")
         .click("Tick TC-1")
         .click("Start a run with these")
-        .fill("Title", "By hand")
+        .sees("TC-1Refund too much")
         .fill("Build", "1.0");
     browser.pick("Plan", "release", "TP-1").click("Create the run").sees("0 of 1 done");
     browser.press("c").press("The refund went through").press(ESCAPE).press("f").sees("1 of 1 done");
-    browser.press("i").sees("New incident");
-    assert!(browser.value("Incident description").contains("The refund went through"));
+    browser.press("c").press("And it was booked").press(ESCAPE).press("i").sees("Create the incident");
+    assert!(browser.value("Incident description").contains("The refund went through\n\nAnd it was booked"));
     browser.click("Create the incident").sees("Failed: Refund too much");
 
     let report = site.instance.folder.path().join("junit.xml");
@@ -98,23 +98,21 @@ fn a_run_takes_one_key_for_each_result_and_undoes_it() {
     ["A", "B", "C"].iter().for_each(|key| world.add("cases", key, json!({})));
     world.add("runs", "RUN", json!({"cases": ["A", "B", "C"]}));
     let browser = signed_in(&world);
+    browser.open(&world.site.url("/p/p/runs/RUN")).press("p").sees("About B B revision 1");
     browser
-        .open(&world.site.url("/p/p/runs/RUN"))
-        .press("p")
-        .sees("About B B revision 1")
-        .press("s")
-        .sees("2 of 3 done");
-    browser
-        .press("u")
-        .sees("1 of 3 done")
-        .sees("About B B revision 1")
+        .press("c")
+        .press("Kept")
+        .press(ESCAPE)
         .press("j")
         .sees("About C C revision 1")
-        .press("b")
-        .sees("2 of 3 done");
+        .press("k")
+        .sees("About B B revision 1");
+    browser.press("p").sees("2 of 3 done").press("u").sees("1 of 3 done").sees("About B B revision 1");
+    browser.press("s").sees("2 of 3 done").press("b").sees("Every case has a result").press("p");
+    let recorded = |field| world.column("/runs/RUN/results", field).join(" ");
     assert_eq!(
-        (world.column("/runs/RUN/results", "case"), world.column("/runs/RUN/results", "outcome")),
-        (vec!["A".into(), "C".into()], vec!["passed".into(), "blocked".into()])
+        ["case", "outcome", "comment", "attempt"].map(recorded),
+        ["A B C", "passed skipped blocked", "null Kept null", "1 1 1"]
     );
 }
 
@@ -138,6 +136,11 @@ fn typing_survives_an_error_a_closed_tab_a_conflict_and_an_expired_sign_in() {
     browser
         .open("about:blank")
         .open(&form)
+        .fill("Tags", "typed before restoring")
+        .open(&form)
+        .sees("You worked on “Their title”");
+    browser
+        .click("Discard it")
         .click("Restore it")
         .fill("Aliases", "\u{e003}\u{e003}")
         .click("Save")

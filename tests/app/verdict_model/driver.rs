@@ -166,6 +166,10 @@ impl Driver {
                         *parent != key && self.model.ancestors(parent).all(|above| *above != key)
                     })
                     .then_some(())?;
+                let is_linked = self.model.links.iter().any(|((case, to), since)| {
+                    *to == key && since.is_some() && self.is_active(case).is_some()
+                });
+                let heading = heading && !is_linked;
                 api.edit(&path(&key), json!({"parent": parent, "heading": heading}));
                 let moved = self.model.requirements.get_mut(&key)?;
                 (moved.parent, moved.heading) = (parent, heading);
@@ -345,6 +349,7 @@ impl Driver {
                 order,
                 as_of,
                 withdrawn: false,
+                merged_from: None,
             });
         }
         Some(())
@@ -360,8 +365,13 @@ impl Driver {
             .model
             .results
             .iter()
-            .filter(|other| (&other.run, &other.case, other.variant.as_str()) == (&run, &case, variant))
-            .count();
+            .filter(|other| {
+                (&other.run, &other.case, other.variant.as_str()) == (&run, &case, variant)
+                    && !other.withdrawn
+            })
+            .map(|other| other.attempt)
+            .max()
+            .unwrap_or(0);
         assert_eq!(row["attempt"], attempt);
         let as_of = *self.model.runs.get_mut(&run)?.joined.entry(case.clone()).or_insert(self.model.clock);
         let (id, order, variant) = (text(&row["id"]), self.order(&row), variant.to_owned());
@@ -377,6 +387,7 @@ impl Driver {
             order,
             as_of,
             withdrawn: false,
+            merged_from: None,
         });
         Some(())
     }
@@ -395,6 +406,10 @@ impl Driver {
             })
             .collect();
         let reply = self.api.call("POST", "/cases/A0/merge", json!({"into": "A1"}));
+        if self.model.results.iter().any(|result| result.case == "A0" && result.upload.is_none()) {
+            reply.refused(409, "by hand");
+            return None;
+        }
         if moving.iter().any(|(to, since)| self.model.requirements[to].revised > *since) {
             reply.refused(409, "suspect");
             return None;
@@ -404,11 +419,9 @@ impl Driver {
         self.model
             .links
             .extend(moving.into_iter().map(|(to, _)| (("A1".into(), to), Some(self.model.clock))));
-        self.model
-            .results
-            .iter_mut()
-            .filter(|result| result.case == "A0" && result.upload.is_some())
-            .for_each(|result| result.case = "A1".into());
+        for result in self.model.results.iter_mut().filter(|result| result.case == "A0") {
+            (result.case, result.merged_from) = ("A1".into(), Some("A0"));
+        }
         self.model.archived.insert("A0".into());
         Some(())
     }

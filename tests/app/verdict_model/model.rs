@@ -83,6 +83,7 @@ pub struct Outcome {
     /// The step as of which its case was run.
     pub as_of: usize,
     pub withdrawn: bool,
+    pub merged_from: Option<&'static str>,
 }
 
 #[derive(Clone)]
@@ -192,7 +193,15 @@ impl Model {
         let verdicts =
             results.iter().filter(counts).filter(|result| result.outcome != "skipped").map(|result| {
                 match result.outcome {
-                    "passed" if self.cases[&result.case].revised > result.as_of => "stale",
+                    "passed"
+                        if result
+                            .merged_from
+                            .into_iter()
+                            .chain([&*result.case])
+                            .any(|case| self.cases[case].revised > result.as_of) =>
+                    {
+                        "stale"
+                    }
                     "error" => "failed",
                     other => other,
                 }

@@ -148,7 +148,7 @@ pub fn step() -> impl Strategy<Value = Step> {
         20 => upload.prop_map(|(place, run, job, attempt, days_ago, tests)| Step::Import { place, run, job, attempt, days_ago, tests }),
         10 => (index(), 1..4usize, days_ago(), reported()).prop_map(|(upload, attempt, days_ago, tests)| Step::Rejoin { upload, attempt, days_ago, tests }),
         5 => (place(0.9, 0.6, 0.2, 0.3), subsequence(&CASES[..3], 0..=3)).prop_map(|(place, cases)| Step::StartRun { place, cases }),
-        20 => (index(), case(), variant(), outcome("blocked")).prop_map(|(run, case, variant, outcome)| Step::Record { run, case, variant, outcome }),
+        20 => (index(), one_of(&["C0", "C1", "C2", "A1"]), variant(), outcome("blocked")).prop_map(|(run, case, variant, outcome)| Step::Record { run, case, variant, outcome }),
         2 => (index(), case()).prop_map(|(run, case)| Step::TakeRevision { run, case }),
         6 => index().prop_map(Step::Withdraw),
         2 => index().prop_map(Step::WithdrawUpload),
@@ -164,6 +164,6 @@ pub fn step() -> impl Strategy<Value = Step> {
             .prop_map(|(case, environment, variant_of, until_next_result)| Step::Waive { case, environment, variant_of, until_next_result }),
         1 => index().prop_map(Step::EndWaiver),
         1 => (any::<bool>(), select(&[5, 14, 50][..])).prop_map(|(release_is_main, silent_days)| Step::Settings { release_is_main, silent_days }),
-        1 => Just(Step::Merge),
+        2 => Just(Step::Merge),
     ]
 }
