@@ -2,6 +2,7 @@
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::{Args, Parser, Subcommand};
@@ -10,6 +11,8 @@ use sqlx::PgPool;
 use crate::accounts::{self, invitations, tokens};
 use crate::app::App;
 use crate::database::{self, cluster};
+use crate::documents::paper;
+use crate::gate::command::GateCommand;
 use crate::{demo, server};
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:8290";
@@ -52,6 +55,11 @@ enum Command {
     Token(TokenCommand),
     /// Add the demonstration project
     Demo,
+    /// Check a plan's exit criteria on a running server: exits 0 if they are met, 1 if not, 2 if it could not ask
+    Gate(GateCommand),
+    /// Turn a laid-out document into a PDF
+    #[command(hide = true)]
+    Typeset,
     /// Stop the private database once nothing uses it
     #[command(hide = true)]
     KeepDatabase,
@@ -84,7 +92,18 @@ fn public_url(text: &str) -> Result<String, &'static str> {
 }
 
 impl Cli {
-    pub fn run(self) -> Result<()> {
+    pub fn run(self) -> ExitCode {
+        let outcome = match &self.command {
+            Some(Command::Gate(gate)) => return gate.run(),
+            Some(Command::Typeset) => paper::pdf::typeset(),
+            _ => self.run_on_database(),
+        };
+        outcome
+            .inspect_err(|error| eprintln!("casebook: {error:#}"))
+            .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    }
+
+    fn run_on_database(self) -> Result<()> {
         let Self { command, options } = self;
         let data_dir = database::data_dir(options.data_dir.clone())?;
         if let Some(Command::KeepDatabase) = command {
@@ -135,7 +154,9 @@ async fn administer(app: &App, command: Command) -> Result<()> {
             let owner = accounts::first_administrator(app).await?;
             format!("{}/p/{}", app.url, demo::load(app, &owner).await?)
         }
-        Command::Serve | Command::KeepDatabase => unreachable!("handled by `run`"),
+        Command::Serve | Command::Gate(_) | Command::Typeset | Command::KeepDatabase => {
+            unreachable!("handled by `run`")
+        }
     };
     println!("{output}");
     Ok(())

@@ -11,11 +11,5 @@ fn main() -> ExitCode {
         .with_ansi(false)
         .with_max_level(tracing::Level::WARN)
         .init();
-    match casebook::cli::Cli::parse().run() {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("casebook: {error:#}");
-            ExitCode::FAILURE
-        }
-    }
+    casebook::cli::Cli::parse().run()
 }

@@ -206,6 +206,8 @@ fn history(instance: &Instance, server: &mut Serving, token: &str, pages: &Clien
             ),
             ("The matrix by case", "/matrix/cases".into(), String::new()),
             ("The matrix as CSV", "/matrix?format=csv".into(), String::new()),
+            ("The matrix as XLSX", "/matrix?format=xlsx".into(), String::new()),
+            ("The release gate", "/plans/P/gate".into(), String::new()),
             ("A summary report", format!("/summaries/{summary}/document"), String::new()),
             ("A case", "/cases/TC-10000".into(), String::new()),
             ("The list of cases", "/cases".into(), String::new()),
@@ -221,6 +223,16 @@ fn history(instance: &Instance, server: &mut Serving, token: &str, pages: &Clien
                     * 1_000.0
             });
             println!("{what:<62}{:>8.0} ms{:>8.0} ms", times[0], times[1]);
+        }
+        for (what, path) in [
+            ("summary as PDF", format!("/summaries/{summary}/document?format=pdf")),
+            ("summary as DOCX", format!("/summaries/{summary}/document?format=docx")),
+            ("matrix as PDF", "/matrix?format=pdf".into()),
+        ] {
+            show(
+                &format!("The {what}"),
+                timed(|| assert_eq!(project.call("GET", &path, Value::Null).status, 200)),
+            );
         }
         let by_hand = project.post("/runs", json!({"title": "By hand", "build": "b0", "cases": (1..=200).map(|n| format!("TC-{n}")).collect::<Vec<_>>()}));
         let results = format!("/runs/{}/results", by_hand["key"].as_str().unwrap());

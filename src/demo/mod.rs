@@ -10,6 +10,7 @@ use serde_json::json;
 use crate::accounts::User;
 use crate::app::App;
 use crate::attachments;
+use crate::baselines::{self, NewBaseline};
 use crate::builds::{self, Naming};
 use crate::comments::{self, NewComment};
 use crate::error::{Error, Result};
@@ -68,6 +69,7 @@ async fn add(access: &Access, entries: &str) -> Result<()> {
 
 /// What happened after the testing, and has made some of its evidence stale.
 async fn follow_up(access: &Access) -> Result<()> {
+    baselines::create(access, NewBaseline { name: "Candidate 3 tested".into(), at: None }).await?;
     let longer = json!({"revision": 1, "title": "Refunds are possible for 90 days", "text": "A payment can be refunded for 90 days after capture."});
     save::update(access, Kind::Requirement, "REQ-12", from(longer)?).await?;
     let stricter = json!({"revision": 1, "outputs": "The export opens in a spreadsheet, and its total equals the payout to the cent."});

@@ -3,6 +3,7 @@
 use super::Derived;
 use super::model::{Block, Cell, Fact, Style};
 use crate::error::Result;
+use crate::gate::Gate;
 use crate::graph;
 use crate::items::fields::{Field, Widget};
 use crate::items::{Content, Item, Kind, Reference, store};
@@ -67,7 +68,7 @@ pub async fn block(access: &Access, item: &Item, part: Derived) -> Result<Option
     match part {
         Derived::Field(name) => field(access, item, name).await,
         Derived::Referrers(kind) => {
-            let links = links::list(access, item, Listed::BesideFields, &Paging::first(usize::MAX >> 2))
+            let links = links::list(access, item, Listed::BesideFields, &Paging::everything())
                 .await?
                 .items
                 .into_iter();
@@ -94,6 +95,12 @@ pub async fn block(access: &Access, item: &Item, part: Derived) -> Result<Option
         }
         Derived::RunEntries => run_entries(access, item).await,
         Derived::SuiteErrors => Ok(suite_error_table(suite_errors::of_run(access, item.id).await?)),
+        Derived::Gate => {
+            let gate =
+                Gate::load(access, &ScopeQuery { plan: Some(item.key.clone()), ..ScopeQuery::default() })
+                    .await?;
+            Ok(criteria_table("Exit criteria, by each test's newest results", &gate))
+        }
         Derived::Report(_) => Ok(None),
     }
 }
@@ -166,4 +173,15 @@ pub fn suite_error_table(errors: Vec<SuiteError>) -> Option<Block> {
         &["Run", "Environment", "Suite", "Message"],
         errors.into_iter().map(row),
     )
+}
+
+pub fn criteria_table(caption: &str, gate: &Gate) -> Option<Block> {
+    let rows = gate.criteria.iter().map(|criterion| {
+        [
+            Cell::new(Style::Status, criterion.state),
+            Cell::plain(&criterion.name),
+            Cell::link(&criterion.actual, criterion.path.clone()),
+        ]
+    });
+    Block::table(caption, &["State", "Criterion", "Actual"], rows)
 }

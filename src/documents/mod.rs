@@ -2,8 +2,10 @@
 
 pub mod api;
 mod derived;
+mod export;
 pub mod model;
 pub mod pages;
+pub mod paper;
 mod report;
 
 pub use derived::cells;
@@ -44,6 +46,8 @@ pub enum Derived {
     PlanRequirements,
     RunEntries,
     SuiteErrors,
+    /// A plan's exit criteria, by each test's newest results.
+    Gate,
     Report(Finding),
 }
 
@@ -95,6 +99,7 @@ pub async fn compose(access: &Access, item: &Item, extent: Extent) -> Result<Doc
         key: item.key.clone(),
         title: item.title().to_owned(),
         revision: item.revision,
+        front: report.map(|report| report.front()).unwrap_or_default(),
         sections,
         facts,
     })

@@ -13,6 +13,8 @@ pub struct Document {
     pub key: String,
     pub title: String,
     pub revision: i32,
+    /// What a reader should see first: for a summary, its verdict.
+    pub front: Vec<Block>,
     pub sections: Vec<Composed>,
     /// The item's short fields, which its identifier section shows.
     #[serde(skip)]
@@ -36,6 +38,10 @@ pub struct Composed {
 #[derive(Serialize, ToSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Block {
+    Headline {
+        text: String,
+        good: bool,
+    },
     Sentence {
         text: String,
     },

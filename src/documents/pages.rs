@@ -4,12 +4,13 @@ use axum::Router;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 
-use super::{Document, api};
+use super::Document;
+use super::export::{self, Rendering};
 use crate::app::App;
 use crate::error::Result;
 use crate::items::{self, Item, Key, Kind};
 use crate::projects::Access;
-use crate::web::{Frame, Here, Path, filters};
+use crate::web::{Frame, Path, Query, filters};
 
 pub fn routes() -> Router<App> {
     Router::new().route("/{collection}/{key}/document", get(show))
@@ -23,10 +24,17 @@ struct DocumentPage {
     document: Document,
 }
 
-async fn show(access: Access, kind: Kind, here: Here, Path(Key { key }): Path<Key>) -> Result<Response> {
-    let (item, document) = api::whole(&access, kind, &key).await?;
-    match here.get("format") {
-        "html" => api::standalone(&access, document),
-        _ => Ok(DocumentPage { frame: items::pages::frame(&access, &item), item, document }.into_response()),
+async fn show(
+    access: Access,
+    kind: Kind,
+    Path(Key { key }): Path<Key>,
+    Query(rendering): Query<Rendering>,
+) -> Result<Response> {
+    let (item, document) = export::read(&access, kind, &key).await?;
+    match rendering.format {
+        Some(_) => export::file(&access, &item, document, &rendering).await,
+        None => {
+            Ok(DocumentPage { frame: items::pages::frame(&access, &item), item, document }.into_response())
+        }
     }
 }

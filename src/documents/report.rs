@@ -2,9 +2,10 @@
 
 use foldhash::HashSet;
 
-use super::derived::{ROW_LIMIT, suite_error_table};
+use super::derived::{ROW_LIMIT, criteria_table, suite_error_table};
 use super::model::{Block, Cell, Style};
 use crate::error::Result;
+use crate::gate::Gate;
 use crate::items::{Item, Kind, store};
 use crate::kinds::Summary;
 use crate::matrix::cases::{CaseFilter, Cases, Only};
@@ -23,12 +24,14 @@ pub enum Finding {
     Variances,
     Gaps,
     Results,
+    Criteria,
     Runs,
 }
 
 pub struct Report {
     scope: ScopeQuery,
     matrix: Matrix,
+    gate: Gate,
     open: Vec<Brief>,
     resolved: Vec<Brief>,
 }
@@ -40,7 +43,7 @@ impl Report {
         let matrix = Matrix::load(access, &scope, None).await?;
         let all = incidents::list(access, matrix.graph().moment.change, None).await?;
         let (open, resolved) = all.into_iter().partition(|incident| incident.status.is_open());
-        Ok(Self { scope, matrix, open, resolved })
+        Ok(Self { gate: Gate::of(access, &matrix, &scope).await?, scope, matrix, open, resolved })
     }
 
     pub async fn blocks(&self, access: &Access, finding: Finding) -> Result<Vec<Block>> {
@@ -49,9 +52,23 @@ impl Report {
             Finding::Variances => self.variances(access).await?,
             Finding::Gaps => self.gaps(access).await?,
             Finding::Results => self.results(access).await?,
+            Finding::Criteria => {
+                vec![Some(Block::sentence(self.gate.verdict())), criteria_table("Exit criteria", &self.gate)]
+            }
             Finding::Runs => vec![self.runs(access).await?],
         };
         Ok(blocks.into_iter().flatten().collect())
+    }
+
+    /// The verdict, the figures and the criteria.
+    pub fn front(&self) -> Vec<Block> {
+        let verdict = Block::Headline { text: self.gate.verdict(), good: self.gate.ready };
+        [Some(verdict)]
+            .into_iter()
+            .chain(self.overall())
+            .chain([criteria_table("Exit criteria", &self.gate)])
+            .flatten()
+            .collect()
     }
 
     fn path(&self, page: &str, filter: &str) -> String {

@@ -21,7 +21,7 @@ pub use view::{Seen, Verification, View};
 use crate::changes::Moment;
 use crate::error::Result;
 use crate::items::Kind;
-use crate::kinds::Plan;
+use crate::kinds::{Plan, Priority};
 use crate::projects::Access;
 use crate::projects::settings::Settings;
 use crate::waivers::Waiver;
@@ -131,7 +131,7 @@ pub struct Outline {
     pub title: Box<str>,
     pub parent: Option<Box<str>>,
     pub heading: bool,
-    pub priority: Option<Box<str>>,
+    pub priority: Option<Priority>,
     pub tags: Box<[String]>,
     aliases: Box<[String]>,
 }

@@ -69,6 +69,11 @@ impl Content {
     pub fn plain(&self, field: &Field) -> String {
         match field.widget {
             Widget::Flag if self.0.contains_key(field.name) => "Yes".into(),
+            Widget::Number => self
+                .0
+                .get(field.name)
+                .and_then(Value::as_f64)
+                .map_or_else(|| self.text(field.name).to_owned(), |number| number.to_string()),
             Widget::Choice(_) => text::label(self.text(field.name)),
             Widget::Table(columns) => {
                 let line = |row: &Self| {
@@ -135,6 +140,14 @@ fn tidy(widget: Widget, value: Value, place: &str) -> Result<Value> {
     match (widget, value) {
         (_, Value::Null) => Ok(Value::Null),
         (Widget::Flag, Value::Bool(flag)) => Ok(flag.into()),
+        (Widget::Number, Value::String(typed)) if typed.trim().is_empty() => Ok(Value::Null),
+        (Widget::Number, given) => {
+            let number = given
+                .as_f64()
+                .or_else(|| given.as_str()?.trim().parse().ok())
+                .filter(|number: &f64| number.is_finite());
+            number.map(Value::from).ok_or_else(|| Error::field(place, "Give a number."))
+        }
         (Widget::Flag, _) => Err(Error::field(place, "Give true or false.")),
         (Widget::Table(columns), Value::Array(rows)) => {
             let tidy_row = |(index, row)| match row {

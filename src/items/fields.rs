@@ -20,6 +20,7 @@ pub enum Widget {
     Prose,
     Line,
     Flag,
+    Number,
     Choice(&'static [&'static str]),
     Tags,
     Aliases,
@@ -106,7 +107,7 @@ macro_rules! row {
         }
 
         impl $row {
-            const COLUMNS: &[$crate::items::fields::Field] =
+            pub const COLUMNS: &[$crate::items::fields::Field] =
                 &[$($crate::items::fields::Field { name: stringify!($name), label: $label, help: "", widget: $widget },)*];
         }
     };

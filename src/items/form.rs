@@ -63,6 +63,7 @@ impl Control {
             Widget::Flag => {
                 if content.0.get(field.name) == Some(&Value::Bool(true)) { "true" } else { "" }.to_owned()
             }
+            Widget::Number => content.plain(field),
             _ => content.texts(field.name).join(", "),
         };
         let Widget::Table(columns) = field.widget else {
@@ -71,7 +72,7 @@ impl Control {
         let filled = content
             .rows(field.name)
             .into_iter()
-            .filter(|row| columns.iter().any(|column| !row.text(column.name).is_empty()));
+            .filter(|row| columns.iter().any(|column| !row.plain(column).is_empty()));
         let cell = |column: &'static Field, row: &Content| Self {
             name: format!("{}.{}", field.name, column.name),
             ..Self::new(column, row)

@@ -19,7 +19,7 @@ use crate::web::{Form, Frame, Path, filters, redirect};
 use crate::{builds, environments};
 
 /// The long fields that a form shows at once. Its other sections are folded away until they are wanted.
-const EVERYDAY: [&str; 3] = ["text", "steps", "description"];
+const EVERYDAY: [&str; 4] = ["text", "steps", "description", "exit_criteria"];
 
 #[derive(Template, WebTemplate)]
 #[template(path = "items/form.html")]

@@ -127,6 +127,7 @@ pub fn tabs(item: &Item) -> Vec<(&'static str, &'static str, String)> {
         (item.kind == Kind::Run).then(|| ("results", "Results", page(""))),
         Some(("details", "Details", page(if item.kind == Kind::Run { "/details" } else { "" }))),
         (item.kind == Kind::Case).then(|| ("results", "Results", page("/results"))),
+        (item.kind == Kind::Plan).then(|| ("gate", "Release gate", page("/gate"))),
         item.kind.is_document().then(|| ("document", item.kind.spec().document, page("/document"))),
         Some(("revisions", "Revisions", page("/revisions"))),
         Some(("changes", "Audit trail", format!("/changes?item={}", item.key))),

@@ -7,6 +7,7 @@ use super::store::{self, NewItem, Revising};
 use super::{Content, Item, Kind, keys, references};
 use crate::changes::{Change, Entry};
 use crate::error::{Error, Result};
+use crate::kinds::Plan;
 use crate::projects::{Access, Role};
 use crate::{links, runs, text};
 
@@ -120,6 +121,14 @@ async fn follow(
 ) -> Result<()> {
     keys::set_aliases(change, id, &old.texts("aliases"), &new.texts("aliases")).await?;
     references.store(change, id).await?;
+    if old.0.get("exit_criteria") != new.0.get("exit_criteria") {
+        change.access().require(Role::Manager)?;
+        new.typed::<Plan>()?
+            .exit_criteria
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, criterion)| criterion.check(index))?;
+    }
     if kind == Kind::Run {
         runs::place(change, id, &new.typed()?).await?;
     }

@@ -1,5 +1,6 @@
 use super::{Kind, Spec};
 use crate::documents::{Derived, Section};
+use crate::gate::Criterion;
 use crate::items::fields::{Widget::*, content, row};
 
 row! { EnvironmentTag {
@@ -22,6 +23,8 @@ content! { Plan {
     branch: Option<String> = ("Branch", Branch),
     /// Results by hand on earlier builds then do not count for a later one.
     no_carry_over: bool = ("Do not carry results over", Flag),
+    /// What the release gate checks; only a manager can change them. With none: all requirements passed, no case failed or blocked, no critical incident open, and no suite error.
+    exit_criteria: Vec<Criterion> = ("Exit criteria", Table(Criterion::COLUMNS)),
     /// The software under test: versions, how it is delivered, and its documentation.
     test_items: String = ("Test items", Prose),
     /// Features and combinations to test, beyond what the requirements say.
@@ -70,7 +73,7 @@ pub static SPEC: Spec = Spec {
         ),
         Section::new("Features not to be tested", "features_not_to_test", &[]),
         Section::new("Approach", "approach", &[]),
-        Section::new("Item pass/fail criteria", "pass_fail_criteria", &[]),
+        Section::new("Item pass/fail criteria", "pass_fail_criteria", &[Derived::Gate]),
         Section::new("Suspension criteria and resumption requirements", "suspension_criteria", &[]),
         Section::new("Test deliverables", "deliverables", &[Derived::Referrers(Kind::Summary)]),
         Section::new("Testing tasks", "tasks", &[]),

@@ -1,11 +1,12 @@
 use axum::response::{IntoResponse, Response};
-use serde::{Deserialize, Serialize};
-use utoipa::{IntoParams, ToSchema};
+use serde::Serialize;
+use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::cases::{CaseFilter, CaseRow, Cases};
-use super::{Matrix, RequirementRow, VerdictFilter, export};
+use super::export::Export;
+use super::{Matrix, RequirementRow, VerdictFilter};
 use crate::app::App;
 use crate::error::Result;
 use crate::projects::Access;
@@ -15,27 +16,6 @@ use crate::web::{Json, Listing, Paging, Query};
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new().routes(routes!(by_requirement)).routes(routes!(by_case))
-}
-
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub struct Export {
-    /// `csv` gives all rows, not a page.
-    #[param(inline)]
-    format: Option<ExportFormat>,
-}
-
-#[derive(PartialEq, Deserialize, ToSchema)]
-#[serde(rename_all = "snake_case")]
-enum ExportFormat {
-    Json,
-    Csv,
-}
-
-impl Export {
-    pub fn is_csv(&self) -> bool {
-        self.format == Some(ExportFormat::Csv)
-    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -52,7 +32,8 @@ struct ByRequirement {
 /// The requirements in tree order, each with its verdict, its cases, and the reason
 #[utoipa::path(
     get, path = "/matrix", tag = "matrix", params(ScopeQuery, VerdictFilter, Export, Paging),
-    responses((status = 200, content((ByRequirement = "application/json"), (String = "text/csv"))))
+    responses((status = 200, content((ByRequirement = "application/json"), (String = "text/csv"), ("application/pdf"),
+        ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"))))
 )]
 async fn by_requirement(
     access: Access,
@@ -62,8 +43,8 @@ async fn by_requirement(
     Query(paging): Query<Paging>,
 ) -> Result<Response> {
     let matrix = Matrix::load(&access, &scope, paging.pinned_change()?).await?;
-    if export.is_csv() {
-        return export::csv(&access, &matrix, &filter, &paging).await;
+    if let Some(file) = export.file(&access, &scope, &matrix, &filter, &paging).await? {
+        return Ok(file);
     }
     let (page, suite_errors) =
         (matrix.page(&access, &filter, &paging).await?, matrix.evaluation.suite_errors(&access).await?);

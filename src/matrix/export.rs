@@ -1,14 +1,23 @@
-//! The matrix as CSV: a line for each link, and for each requirement that has none.
+//! The matrix as a file. A sheet has a line for each link, and for each requirement that has none.
 
 use std::borrow::Cow;
 
 use axum::response::{IntoResponse, Response};
+use rust_xlsxwriter::{Workbook, XlsxError};
+use serde::Deserialize;
+use utoipa::{IntoParams, ToSchema};
 
 use super::{LinkRow, Matrix, RequirementRow, VerdictFilter};
-use crate::error::Result;
+use crate::documents::model::{Block, Cell, Style};
+use crate::documents::paper::{self, Paper, pdf};
+use crate::error::{Error, Result};
+use crate::items::Kind;
 use crate::projects::Access;
+use crate::verdicts::ScopeQuery;
 use crate::web::{Paging, download};
 
+const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
+const PDF_ROW_LIMIT: usize = 3_000;
 const COLUMNS: [&str; 12] = [
     "key",
     "title",
@@ -26,30 +35,149 @@ const COLUMNS: [&str; 12] = [
 /// Without it, Excel reads UTF-8 as a legacy encoding.
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
-pub async fn csv(
-    access: &Access,
-    matrix: &Matrix,
-    filter: &VerdictFilter,
-    paging: &Paging,
-) -> Result<Response> {
-    let environments = matrix.environments();
-    let mut writer = csv::Writer::from_writer(Vec::from(BYTE_ORDER_MARK));
-    writer.write_record(
-        COLUMNS.map(String::from).into_iter().chain(environments.iter().map(|name| format!("in {name}"))),
-    )?;
-    for row in matrix.describe(access, &matrix.select(filter, paging)).await? {
-        for link in row.cases.iter().map(Some).chain(row.cases.is_empty().then_some(None)) {
-            let verdicts = environments.iter().map(|name| {
-                link.and_then(|link| link.environments.get(name)).map(ToString::to_string).unwrap_or_default()
-            });
-            writer.write_record(
-                line(&row, link).into_iter().chain(verdicts).map(|cell| as_text(&cell).into_owned()),
-            )?;
-        }
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Export {
+    /// A file has all rows, not a page.
+    #[param(inline)]
+    format: Option<Format>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize, ToSchema, strum::Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+enum Format {
+    Json,
+    Csv,
+    Xlsx,
+    Pdf,
+}
+
+impl Export {
+    /// The file, if one was asked for.
+    pub async fn file(
+        &self,
+        access: &Access,
+        scope: &ScopeQuery,
+        matrix: &Matrix,
+        filter: &VerdictFilter,
+        paging: &Paging,
+    ) -> Result<Option<Response>> {
+        let Some(format) = self.format.filter(|format| *format != Format::Json) else { return Ok(None) };
+        let (rows, environments) =
+            (matrix.describe(access, &matrix.select(filter, paging)).await?, matrix.environments());
+        let (content_type, bytes) = match format {
+            Format::Pdf => ("application/pdf", pdf::render(&on_paper(access, scope, matrix, rows)?).await?),
+            Format::Xlsx => (
+                XLSX,
+                access
+                    .app()
+                    .compute(move || Ok(xlsx(sheet(&rows, &environments)).map_err(anyhow::Error::from)?))
+                    .await?,
+            ),
+            _ => ("text/csv; charset=utf-8", csv(sheet(&rows, &environments))?),
+        };
+        Ok(Some(
+            (download(&format!("{}-matrix.{format}", access.project().key), content_type, false), bytes)
+                .into_response(),
+        ))
     }
-    let bytes = writer.into_inner().map_err(|error| error.into_error())?;
-    Ok((download(&format!("{}-matrix.csv", access.project().key), "text/csv; charset=utf-8", false), bytes)
-        .into_response())
+}
+
+/// The header, and then the lines.
+fn sheet(rows: &[RequirementRow], environments: &[String]) -> impl Iterator<Item = Vec<String>> {
+    let header = COLUMNS
+        .map(String::from)
+        .into_iter()
+        .chain(environments.iter().map(|name| format!("in {name}")))
+        .collect();
+    let links = rows.iter().flat_map(|row| {
+        row.cases.iter().map(Some).chain(row.cases.is_empty().then_some(None)).map(move |link| (row, link))
+    });
+    [header].into_iter().chain(links.map(|(row, link)| {
+        let verdict = |name| {
+            link.and_then(|link| link.environments.get(name)).map(ToString::to_string).unwrap_or_default()
+        };
+        line(row, link).into_iter().chain(environments.iter().map(verdict)).collect()
+    }))
+}
+
+fn csv(lines: impl Iterator<Item = Vec<String>>) -> Result<Vec<u8>> {
+    let mut writer = csv::Writer::from_writer(Vec::from(BYTE_ORDER_MARK));
+    for line in lines {
+        writer.write_record(line.iter().map(|cell| as_text(cell).into_owned()))?;
+    }
+    Ok(writer.into_inner().map_err(|error| error.into_error())?)
+}
+
+/// Every cell is written as text, so none is a formula.
+fn xlsx(lines: impl Iterator<Item = Vec<String>>) -> Result<Vec<u8>, XlsxError> {
+    let mut workbook = Workbook::new();
+    let sheet = workbook.add_worksheet().set_name("Matrix")?;
+    let mut corner = (0, 0);
+    for (row, line) in (0..).zip(lines) {
+        corner = (row, line.len() as u16 - 1);
+        sheet.write_row(row, 0, line)?;
+    }
+    sheet
+        .set_row_format(0, &rust_xlsxwriter::Format::new().set_bold())?
+        .set_freeze_panes(1, 0)?
+        .autofilter(0, 0, corner.0, corner.1)?;
+    for (column, name) in (0..).zip(COLUMNS) {
+        sheet.set_column_width(column, if name.ends_with("title") || name == "reason" { 50 } else { 13 })?;
+    }
+    workbook.save_to_buffer()
+}
+
+/// Paper has a line for each requirement, with the reason for its verdict.
+fn on_paper(
+    access: &Access,
+    scope: &ScopeQuery,
+    matrix: &Matrix,
+    rows: Vec<RequirementRow>,
+) -> Result<Paper> {
+    if rows.len() > PDF_ROW_LIMIT {
+        return Err(Error::TooLarge(format!(
+            "A PDF of the matrix holds at most {PDF_ROW_LIMIT} requirements. Narrow it, or export XLSX."
+        )));
+    }
+    let named = [
+        ("plan", &scope.plan),
+        ("build", &scope.build),
+        ("environment", &scope.environment),
+        ("branch", &scope.branch),
+        ("baseline", &scope.baseline),
+    ];
+    let named = named.into_iter().filter_map(|(what, name)| Some(format!(", {what} {}", name.as_ref()?)));
+    let as_of = matrix.graph().moment.time.format("%-d %b %Y, %H:%M UTC");
+    let mut paper = Paper {
+        wide: true,
+        ..Paper::new(
+            access,
+            "Traceability matrix",
+            "Traceability matrix",
+            &format!("As of {as_of}{}", named.collect::<String>()),
+        )
+    };
+    paper.front = paper::block(
+        access,
+        &Block::Counts { caption: "Requirements in scope", counts: matrix.summary, path: String::new() },
+    );
+    let line = |row: RequirementRow| {
+        let verdict = row.verdict.map_or(Cell::plain(""), |verdict| Cell::new(Style::Status, verdict));
+        let cases = row.cases.iter().map(|case| case.key.as_str()).collect::<Vec<_>>().join(", ");
+        [
+            Cell::key(Kind::Requirement, &row.key),
+            Cell::plain(row.title),
+            verdict,
+            Cell::plain(cases),
+            Cell::reason(row.reason),
+        ]
+    };
+    let table =
+        Block::table("", &["Requirement", "Title", "Verdict", "Cases", "Why"], rows.into_iter().map(line));
+    paper.body = table.iter().flat_map(|table| paper::block(access, table)).collect();
+    Ok(paper)
 }
 
 fn line(row: &RequirementRow, link: Option<&LinkRow>) -> [String; COLUMNS.len()] {

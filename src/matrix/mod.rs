@@ -143,7 +143,7 @@ impl Matrix {
                 title: requirement.outline.title.to_string(),
                 parent: row.parent.and_then(|id| self.graph().item(id)).map(|parent| parent.key.to_owned()),
                 heading: row.heading,
-                priority: requirement.outline.priority.as_deref().map(str::to_owned),
+                priority: requirement.outline.priority.map(|priority| priority.to_string()),
                 verdict: row.verdict,
                 reason: explainer.requirement(&self.rows, row),
                 cases,

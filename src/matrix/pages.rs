@@ -6,10 +6,10 @@ use axum::routing::get;
 use chrono::{DateTime, Utc};
 use foldhash::{HashMap, HashSet};
 
-use super::api::Export;
 use super::cases::{CaseFilter, CaseRow, Cases, CellRow, Only};
+use super::export::Export;
 use super::strips::Strips;
-use super::{LinkRow, Matrix, RequirementRow, VerdictFilter, export};
+use super::{LinkRow, Matrix, RequirementRow, VerdictFilter};
 use crate::app::App;
 use crate::builds;
 use crate::error::Result;
@@ -179,8 +179,8 @@ async fn by_requirement(
     Query(paging): Query<Paging>,
 ) -> Result<Response> {
     let matrix = Matrix::load(&access, &scope, paging.pinned_change()?).await?;
-    if export.is_csv() {
-        return export::csv(&access, &matrix, &filter, &paging).await;
+    if let Some(file) = export.file(&access, &scope, &matrix, &filter, &paging).await? {
+        return Ok(file);
     }
     let rows = matrix.page(&access, &filter, &paging.or_limit(50)).await?;
     let links: Vec<(i32, &LinkRow)> =

@@ -3,6 +3,7 @@
 use serde::Deserialize;
 use utoipa::IntoParams;
 
+use crate::baselines;
 use crate::builds::{self, Named};
 use crate::changes::{Instant, Moment};
 use crate::error::{Error, Result};
@@ -25,9 +26,15 @@ pub struct ScopeQuery {
     /// Everything as it stood at this instant.
     #[param(value_type = Option<String>, format = DateTime)]
     pub at: Option<Instant>,
+    /// The name of a baseline, in place of `at`.
+    pub baseline: Option<String>,
 }
 
 impl ScopeQuery {
+    pub fn is_past(&self) -> bool {
+        self.at.is_some() || self.baseline.is_some()
+    }
+
     /// As the query of an address.
     pub fn encoded(&self) -> String {
         let at = self.at.map(|at| at.0.to_rfc3339_opts(chrono::SecondsFormat::Micros, true));
@@ -37,6 +44,7 @@ impl ScopeQuery {
             ("environment", &self.environment),
             ("branch", &self.branch),
             ("at", &at),
+            ("baseline", &self.baseline),
         ];
         query(given.map(|(name, value)| (name, value.as_deref().unwrap_or_default())))
     }
@@ -61,7 +69,12 @@ impl Scope {
     /// `until` pins the scope to the change at which an earlier page was read.
     pub async fn resolve(access: &Access, query: &ScopeQuery, until: Option<i64>) -> Result<Self> {
         let (project, db) = (access.project_id(), &mut *access.connection().await?);
-        let moment = Moment::at(db, project, query.at, until).await?;
+        let at = match (&query.baseline, query.at) {
+            (Some(_), Some(_)) => return Err(Error::field("baseline", "Give either a baseline or `at`.")),
+            (Some(name), None) => Some(baselines::instant(db, project, name).await?),
+            (None, at) => at,
+        };
+        let moment = Moment::at(db, project, at, until).await?;
         let graph = access.app().graphs.view(db, project, moment).await?;
         let find_plan = |key| graph.find(Kind::Plan, key).ok_or_else(|| Error::NotFound(no_plan(key, query)));
         let plan = query.plan.as_deref().map(find_plan).transpose()?;
@@ -114,9 +127,9 @@ impl Scope {
 }
 
 fn no_plan(key: &str, query: &ScopeQuery) -> String {
-    match query.at {
-        Some(_) => format!("There was no plan {} at that time.", text::quoted(key)),
-        None => items::no_such(Some(Kind::Plan), key),
+    match query.is_past() {
+        true => format!("There was no plan {} at that time.", text::quoted(key)),
+        false => items::no_such(Some(Kind::Plan), key),
     }
 }
 

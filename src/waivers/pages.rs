@@ -26,6 +26,7 @@ pub fn routes() -> Router<App> {
 struct WaiversPage {
     frame: Frame,
     here: Here,
+    scope: ScopeQuery,
     waivers: Listing<Granted>,
 }
 
@@ -39,8 +40,8 @@ async fn list(
     let waivers =
         paging.slice(super::list(&access, &graph, |_| true).await?, |waiver| waiver.reason.clone())?;
     let mut frame = Frame::new(&access, "Waivers", "/matrix");
-    frame.can_manage &= scope.at.is_none();
-    Ok(WaiversPage { frame, here, waivers })
+    frame.can_manage &= !scope.is_past();
+    Ok(WaiversPage { frame, here, scope, waivers })
 }
 
 #[derive(Deserialize)]

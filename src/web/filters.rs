@@ -51,17 +51,17 @@ pub fn breakable(text: impl Display, _: &dyn Values) -> askama::Result<Safe<Stri
 }
 
 /// Markup in the text is shown as typed, since test cases are full of it, and a line break is kept.
+pub fn markdown_events(text: &str) -> impl Iterator<Item = Event<'_>> {
+    Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH).map(|event| match event {
+        Event::Html(markup) | Event::InlineHtml(markup) => Event::Text(markup),
+        Event::SoftBreak => Event::HardBreak,
+        other => other,
+    })
+}
+
 fn render_markdown(text: &str) -> String {
-    let events =
-        Parser::new_ext(text, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH).map(
-            |event| match event {
-                Event::Html(markup) | Event::InlineHtml(markup) => Event::Text(markup),
-                Event::SoftBreak => Event::HardBreak,
-                other => other,
-            },
-        );
     let mut html = String::new();
-    pulldown_cmark::html::push_html(&mut html, events);
+    pulldown_cmark::html::push_html(&mut html, markdown_events(text));
     ammonia::clean(&html)
 }
 

@@ -25,7 +25,15 @@ const MENU: [(&str, &[(&str, &str)]); 5] = [
             ("Incidents", "/incidents"),
         ],
     ),
-    ("Assess", &[("Matrix", "/matrix"), ("Reports", "/summaries"), ("Audit trail", "/changes")]),
+    (
+        "Assess",
+        &[
+            ("Matrix", "/matrix"),
+            ("Baselines", "/baselines"),
+            ("Reports", "/summaries"),
+            ("Audit trail", "/changes"),
+        ],
+    ),
     ("Project", &[("Import results", "/imports"), ("Settings", "/settings")]),
 ];
 

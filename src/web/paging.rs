@@ -53,6 +53,11 @@ impl Paging {
         Self { limit: Some(Limit(limit)), ..Self::default() }
     }
 
+    /// One page that holds the whole list.
+    pub fn everything() -> Self {
+        Self::first(i32::MAX as usize)
+    }
+
     /// The same, with another default for `limit`.
     pub fn or_limit(self, limit: usize) -> Self {
         Self { limit: self.limit.or(Some(Limit(limit))), ..self }

@@ -4,6 +4,9 @@ mod accounts;
 mod browser;
 mod demo;
 mod documents;
+#[cfg(feature = "pdf")]
+mod files;
+mod gate;
 mod imports;
 mod items;
 mod matrix;

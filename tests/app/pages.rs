@@ -24,6 +24,7 @@ fn crawl(pages: &Pages, start: &str) -> Vec<(String, String)> {
             if link.starts_with(start)
                 && names.len() < 3
                 && !link.contains("/attachments/")
+                && !link.contains("format=")
                 && shapes.insert(shape)
             {
                 pending.push(link);
@@ -90,10 +91,7 @@ fn markup_in_users_text_stays_text_on_every_page() {
         world.request("POST", "/cases/TC-1/attachments").query(&[("filename", "<img src=x>.png")]).body("a"),
     )
     .ok();
-    for (path, page) in crawl(&Pages { base: world.site.url(""), ..world.pages() }, "/p/p")
-        .iter()
-        .filter(|(path, _)| !path.contains("csv"))
-    {
+    for (path, page) in crawl(&Pages { base: world.site.url(""), ..world.pages() }, "/p/p").iter() {
         assert!(!page.contains("<script>alert") && !page.contains("<img src=x>"), "{path}");
     }
 }

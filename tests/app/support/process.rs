@@ -19,6 +19,9 @@ pub struct Instance {
 impl Instance {
     /// With no URL it has a private PostgreSQL.
     pub fn new(database_url: Option<&str>) -> Self {
+        // The HTTP clients that talk to it cannot be built without one.
+        #[expect(deprecated, reason = "it is the provider that Casebook uses")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
         // As `mktemp -d` makes it. Under root, Casebook has to let PostgreSQL's user through.
         let private = std::fs::Permissions::from_mode(0o700);
         let folder = tempfile::Builder::new().prefix("casebook-").permissions(private).tempdir().unwrap();

@@ -1,0 +1,207 @@
+//! Exit criteria, and how each is judged from a scope's figures. It is pure.
+
+use super::{Finding, State};
+use crate::error::{Error, Result};
+use crate::items::fields::{Widget::*, choice, row};
+use crate::kinds::{Priority, Severity};
+use crate::text::counted;
+use crate::verdicts::{Tally, Verdict};
+
+choice! { Measure { RequirementsPassed, CasesRun, PassRate, NoFailedCases, OpenIncidents, NoStaleEvidence, NoSuiteErrors } }
+
+row! { Criterion {
+    kind: Option<Measure> = ("Criterion", Measure::WIDGET),
+    limit: Option<f64> = ("Least %, or most incidents", Number),
+    priority: Option<Priority> = ("Priority and above", Priority::WIDGET),
+    severity: Option<Severity> = ("Severity and above", Severity::WIDGET),
+}}
+
+pub struct Figures {
+    pub requirements: Tally,
+    /// The requirements that have a priority.
+    pub by_priority: Vec<(Priority, Verdict)>,
+    pub stale_links: usize,
+    pub cases: Tally,
+    pub has_results: bool,
+    pub suite_errors: usize,
+    pub open_incidents: Vec<Option<Severity>>,
+}
+
+impl Criterion {
+    pub fn usual() -> Vec<Self> {
+        let of = |kind| Self { kind: Some(kind), ..Self::default() };
+        let no_critical = Self { severity: Some(Severity::Critical), ..of(Measure::OpenIncidents) };
+        vec![
+            of(Measure::RequirementsPassed),
+            of(Measure::NoFailedCases),
+            no_critical,
+            of(Measure::NoSuiteErrors),
+        ]
+    }
+
+    /// Refuses a value that its kind would ignore, since whoever gave it expects it to count.
+    pub fn check(&self, index: usize) -> Result<()> {
+        let refuse = |column: &str, detail: &str| {
+            Err(Error::field(format!("exit_criteria[{index}].{column}"), detail))
+        };
+        let Some(kind) = self.kind else { return refuse("kind", "Choose a criterion.") };
+        match (kind, self.limit) {
+            _ if self.priority.is_some() && kind != Measure::RequirementsPassed => {
+                refuse("priority", "Only requirements_passed takes a priority.")
+            }
+            _ if self.severity.is_some() && kind != Measure::OpenIncidents => {
+                refuse("severity", "Only open_incidents takes a severity.")
+            }
+            (_, None)
+            | (Measure::RequirementsPassed | Measure::CasesRun | Measure::PassRate, Some(0.0..=100.0)) => {
+                Ok(())
+            }
+            (Measure::OpenIncidents, Some(most)) if most >= 0.0 && most.fract() == 0.0 => Ok(()),
+            (Measure::OpenIncidents, _) => refuse("limit", "Give a whole number of incidents."),
+            (Measure::RequirementsPassed | Measure::CasesRun | Measure::PassRate, _) => {
+                refuse("limit", "Give a percentage from 0 to 100.")
+            }
+            _ => refuse("limit", "This criterion takes no limit."),
+        }
+    }
+
+    fn share(&self, part: usize, whole: usize, what: &str) -> (String, Option<bool>, String) {
+        let least = self.limit.unwrap_or(100.0);
+        let name =
+            if least == 100.0 { format!("All {what}") } else { format!("At least {least}% of {what}") };
+        // Rounded down, so that a near miss never reads as the limit.
+        let percent =
+            (1_000 * part).checked_div(whole).map(|per_mille| format!(" ({}%)", per_mille as f64 / 10.0));
+        // The allowance only takes up the error of a limit such as 99.9, which no float holds exactly.
+        let met = 100.0 * part as f64 >= least * whole as f64 - 1e-7;
+        (name, (whole > 0).then_some(met), format!("{part} of {whole}{}", percent.unwrap_or_default()))
+    }
+
+    /// Its name, whether it is met if that can be told, its figure, and the page behind that.
+    fn judge(&self, kind: Measure, figures: &Figures) -> ((String, Option<bool>, String), &'static str) {
+        let cases = figures.cases;
+        // Where nothing has been run, the absence of a problem says nothing.
+        let none = |name: &str, count: usize, actual: String| {
+            (name.to_owned(), (figures.has_results || count > 0).then_some(count == 0), actual)
+        };
+        match kind {
+            Measure::RequirementsPassed => {
+                let among = |least| {
+                    figures
+                        .by_priority
+                        .iter()
+                        .filter(|(priority, _)| *priority <= least)
+                        .map(|(_, verdict)| *verdict)
+                        .collect()
+                };
+                let tally: Tally = self.priority.map_or(figures.requirements, among);
+                let which = self
+                    .priority
+                    .map(|least| format!(" of {least} priority{}", and_above(least == Priority::Critical)));
+                (
+                    self.share(
+                        tally.passed,
+                        tally.total(),
+                        &format!("requirements{} have passed", which.unwrap_or_default()),
+                    ),
+                    "/matrix",
+                )
+            }
+            Measure::CasesRun => (
+                self.share(cases.passed + cases.failed + cases.stale, cases.total(), "cases have been run"),
+                "/matrix/cases",
+            ),
+            Measure::PassRate => (
+                self.share(cases.passed, cases.total() - cases.not_run, "cases with a result have passed"),
+                "/matrix/cases",
+            ),
+            Measure::NoFailedCases => {
+                let actual = format!("{} failed, {} blocked", cases.failed, cases.blocked);
+                (
+                    none("No case has failed or is blocked", cases.failed + cases.blocked, actual),
+                    "/matrix/cases",
+                )
+            }
+            Measure::NoStaleEvidence => {
+                let actual = format!(
+                    "{}, {}",
+                    counted(cases.stale, "stale case"),
+                    counted(figures.stale_links, "stale link")
+                );
+                (none("No evidence is stale", cases.stale + figures.stale_links, actual), "/matrix")
+            }
+            Measure::NoSuiteErrors => (
+                none(
+                    "No suite error stands",
+                    figures.suite_errors,
+                    counted(figures.suite_errors, "suite error"),
+                ),
+                "/matrix",
+            ),
+            Measure::OpenIncidents => {
+                let counts = |severity: &&Option<Severity>| {
+                    self.severity.is_none_or(|least| severity.is_some_and(|severity| severity <= least))
+                };
+                let (open, most) = (
+                    figures.open_incidents.iter().filter(counts).count(),
+                    self.limit.unwrap_or(0.0) as usize,
+                );
+                let many = if most == 0 {
+                    "No open incident".into()
+                } else {
+                    format!("At most {}", counted(most, "open incident"))
+                };
+                let which = self
+                    .severity
+                    .map(|least| format!(" of {least} severity{}", and_above(least == Severity::Critical)));
+                (
+                    (many + &which.unwrap_or_default(), Some(open <= most), format!("{open} open")),
+                    "/incidents",
+                )
+            }
+        }
+    }
+}
+
+fn and_above(is_highest: bool) -> &'static str {
+    if is_highest { "" } else { " or above" }
+}
+
+/// `scope` is the query that the findings' paths carry.
+pub fn evaluate(criteria: &[Criterion], figures: &Figures, scope: &str) -> Vec<Finding> {
+    let mut judged: Vec<_> =
+        criteria.iter().filter_map(|criterion| Some(criterion.judge(criterion.kind?, figures))).collect();
+    // An empty scope is never ready, whichever criteria were chosen.
+    let is_empty = figures.requirements.total() == 0 || !figures.has_results;
+    if is_empty && judged.iter().all(|((_, met, _), _)| met.is_some()) {
+        let actual = if figures.has_results { "no requirements" } else { "no results" };
+        judged.push((("The scope has requirements and results".into(), None, actual.into()), "/matrix"));
+    }
+    let finding = |((name, met, actual), page): ((String, Option<bool>, String), &str)| Finding {
+        name,
+        met: met == Some(true),
+        state: met.map_or(State::LackingData, |met| if met { State::Met } else { State::Unmet }),
+        actual,
+        path: if page == "/incidents" { page.to_owned() } else { format!("{page}?{scope}") },
+    };
+    judged.into_iter().map(finding).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::Criterion;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(829), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_share_is_met_from_the_very_count_that_reaches_its_limit(per_mille in 1..=1_000usize, thousands in 1..100usize) {
+            let criterion = Criterion { limit: Some(per_mille as f64 / 10.0), ..Criterion::default() };
+            let met = |part| criterion.share(part, 1_000 * thousands, "").1;
+            prop_assert_eq!((met(per_mille * thousands), met(per_mille * thousands - 1)), (Some(true), Some(false)));
+        }
+    }
+}
