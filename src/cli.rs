@@ -13,7 +13,7 @@ use crate::app::App;
 use crate::database::{self, cluster};
 use crate::documents::paper;
 use crate::gate::command::GateCommand;
-use crate::{demo, server};
+use crate::{bundles, demo, server};
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:8290";
 
@@ -57,6 +57,8 @@ enum Command {
     Demo,
     /// Check a plan's exit criteria on a running server: exits 0 if they are met, 1 if not, 2 if it could not ask
     Gate(GateCommand),
+    /// Check an evidence bundle offline, and print its hash
+    Verify { bundle: PathBuf },
     /// Turn a laid-out document into a PDF
     #[command(hide = true)]
     Typeset,
@@ -95,6 +97,7 @@ impl Cli {
     pub fn run(self) -> ExitCode {
         let outcome = match &self.command {
             Some(Command::Gate(gate)) => return gate.run(),
+            Some(Command::Verify { bundle }) => bundles::verify::run(bundle),
             Some(Command::Typeset) => paper::pdf::typeset(),
             _ => self.run_on_database(),
         };
@@ -154,7 +157,11 @@ async fn administer(app: &App, command: Command) -> Result<()> {
             let owner = accounts::first_administrator(app).await?;
             format!("{}/p/{}", app.url, demo::load(app, &owner).await?)
         }
-        Command::Serve | Command::Gate(_) | Command::Typeset | Command::KeepDatabase => {
+        Command::Serve
+        | Command::Gate(_)
+        | Command::Verify { .. }
+        | Command::Typeset
+        | Command::KeepDatabase => {
             unreachable!("handled by `run`")
         }
     };

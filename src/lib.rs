@@ -6,9 +6,11 @@ pub mod database;
 
 mod accounts;
 mod app;
+mod approvals;
 mod attachments;
 mod baselines;
 mod builds;
+mod bundles;
 mod changes;
 mod comments;
 mod demo;

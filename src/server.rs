@@ -90,6 +90,7 @@ fn router(app: App) -> Router {
 
 fn pages() -> Router<App> {
     let project = Router::new()
+        .merge(approvals::pages::routes())
         .merge(attachments::pages::routes())
         .merge(baselines::pages::routes())
         .merge(builds::pages::routes())
@@ -114,9 +115,11 @@ fn pages() -> Router<App> {
 
 fn api() -> OpenApiRouter<App> {
     let project = OpenApiRouter::new()
+        .merge(approvals::api::routes())
         .merge(attachments::api::routes())
         .merge(baselines::api::routes())
         .merge(builds::api::routes())
+        .merge(bundles::api::routes())
         .merge(changes::api::routes())
         .merge(comments::api::routes())
         .merge(documents::api::routes())

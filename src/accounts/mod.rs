@@ -4,7 +4,7 @@ pub mod api;
 pub mod erase;
 pub mod invitations;
 pub mod pages;
-mod passwords;
+pub mod passwords;
 mod secrets;
 mod sessions;
 pub mod tokens;

@@ -125,6 +125,32 @@ pub async fn list(access: &Access, item: &Item) -> Result<Vec<Attachment>> {
     Ok(attachments.fetch_all(access.pool()).await?)
 }
 
+pub struct Stored {
+    pub id: i32,
+    /// The key of its item.
+    pub key: String,
+    pub name: String,
+    pub size: i64,
+    pub hash: Vec<u8>,
+}
+
+/// The attachments that these items had as of a change, other than any that were purged since.
+pub async fn as_of(access: &Access, items: &[i32], change: i64) -> Result<Vec<Stored>> {
+    let stored = sqlx::query_as!(
+        Stored,
+        "SELECT file.id, key, name, size, hash FROM attachments file JOIN items ON (items.project_id, items.id) = ($1, item_id)
+         WHERE file.project_id = $1 AND item_id = ANY($2) AND since <= $3 AND (until IS NULL OR until > $3) AND NOT purged",
+        access.project_id(),
+        items,
+        change
+    );
+    Ok(stored.fetch_all(access.pool()).await?)
+}
+
+pub async fn read(access: &Access, hash: &[u8]) -> Result<Vec<u8>> {
+    Ok(access.app().files.get(&location(access, hash)).await?.bytes().await?.into())
+}
+
 pub async fn open(access: &Access, id: i32) -> Result<Response> {
     let file = sqlx::query!(
         "SELECT name, size, hash FROM attachments WHERE project_id = $1 AND id = $2 AND NOT purged",

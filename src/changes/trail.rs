@@ -1,7 +1,7 @@
 //! Reading and checking the audit trail.
 
 use chrono::{DateTime, Utc};
-use futures_util::TryStreamExt;
+use futures_util::{Stream, TryStreamExt};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use utoipa::{IntoParams, ToSchema};
@@ -108,14 +108,32 @@ pub struct ChainCheck {
     pub hash: String,
 }
 
-pub async fn check(access: &Access) -> Result<ChainCheck> {
-    let mut links = sqlx::query_as!(
+fn links(access: &Access, until: i64) -> impl Stream<Item = sqlx::Result<Link>> + Unpin {
+    sqlx::query_as!(
         Link,
         "SELECT number, time, user_id, action, item_id, person_id, summary, content_hash, hash
-         FROM changes WHERE project_id = $1 ORDER BY number",
-        access.project_id()
+         FROM changes WHERE project_id = $1 AND number <= $2 ORDER BY number",
+        access.project_id(),
+        until
     )
-    .fetch(access.pool());
+    .fetch(access.pool())
+}
+
+/// The trail up to a change, as lines of JSON with all that its hashes are made of.
+pub async fn export(access: &Access, until: i64) -> Result<String> {
+    let line = |link: Link| {
+        let (content_hash, hash) = (hex::encode(link.content_hash), hex::encode(link.hash));
+        let entry = serde_json::json!({
+            "number": link.number, "time": link.time, "user_id": link.user_id, "action": link.action, "item_id": link.item_id,
+            "person_id": link.person_id, "summary": link.summary, "content_hash": content_hash, "hash": hash,
+        });
+        format!("{entry}\n")
+    };
+    Ok(links(access, until).map_ok(line).try_collect::<Vec<_>>().await?.concat())
+}
+
+pub async fn check(access: &Access) -> Result<ChainCheck> {
+    let mut links = links(access, i64::MAX);
     let (mut changes, mut previous, mut broken_at) = (0, vec![], None);
     while let Some(link) = links.try_next().await? {
         if link.hash_after(&previous) != link.hash {

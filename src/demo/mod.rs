@@ -9,6 +9,7 @@ use serde_json::json;
 
 use crate::accounts::User;
 use crate::app::App;
+use crate::approvals::{self, Submission};
 use crate::attachments;
 use crate::baselines::{self, NewBaseline};
 use crate::builds::{self, Naming};
@@ -91,6 +92,11 @@ async fn follow_up(access: &Access) -> Result<()> {
 
     let text = "The second request reads the balance before the first has written it. A row lock on the payment should fix it.".into();
     comments::add(access, Kind::Incident, "INC-3", NewComment { text }).await?;
+    approvals::submit(
+        access,
+        &Submission { keys: vec!["TP-1".into()], approvers: vec![access.user().email.clone()] },
+    )
+    .await?;
     let ledger = File::from_bytes(
         "ledger.csv",
         b"entry,amount,balance\ncapture,100.00,100.00\nrefund,-60.00,40.00\nrefund,-60.00,-20.00\n",

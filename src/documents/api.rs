@@ -28,6 +28,6 @@ async fn show(
     Path(Key { key }): Path<Key>,
     Query(rendering): Query<Rendering>,
 ) -> Result<Response> {
-    let (item, document) = export::read(&access, kind, &key).await?;
-    export::file(&access, &item, document, &rendering).await
+    let (item, version) = export::read(&access, kind, &key, &rendering).await?;
+    export::file(&access, &item, version.document, &rendering).await
 }

@@ -20,10 +20,13 @@ pub const ROW_LIMIT: usize = 200;
 
 pub async fn facts(access: &Access, item: &Item) -> Result<Vec<Fact>> {
     let own = [
-        Fact { label: "Key", values: vec![Cell::key(item.kind, &item.key)] },
-        Fact { label: "Revision", values: vec![Cell::link(item.revision, item.path() + "/revisions")] },
+        Fact { label: "Key".into(), values: vec![Cell::key(item.kind, &item.key)] },
         Fact {
-            label: "Saved",
+            label: "Revision".into(),
+            values: vec![Cell::link(item.revision, item.path() + "/revisions")],
+        },
+        Fact {
+            label: "Saved".into(),
             values: vec![Cell::time(item.updated_at), Cell::plain(format!("by {}", item.author))],
         },
     ];
@@ -39,7 +42,10 @@ pub async fn facts(access: &Access, item: &Item) -> Result<Vec<Fact>> {
         let other =
             field.widget.refers_to().and_then(|_| found.get(&text::fold(item.content.text(field.name))));
         let title = other.map(|other| Cell::plain(text::cut_middle(&other.title, 200, "…")));
-        Fact { label: field.label, values: cells(field, &item.content).into_iter().chain(title).collect() }
+        Fact {
+            label: field.label.into(),
+            values: cells(field, &item.content).into_iter().chain(title).collect(),
+        }
     });
     Ok(own.into_iter().chain(fields.filter(|fact| !fact.values.is_empty())).collect())
 }

@@ -6,8 +6,9 @@ use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
+use super::Document;
 use super::paper::{self, docx, pdf};
-use super::{Document, Extent};
+use super::version::Version;
 use crate::error::{Error, Result};
 use crate::items::{self, Item, Kind, store};
 use crate::links::{self, Listed};
@@ -27,6 +28,12 @@ pub struct Rendering {
     #[serde(default)]
     #[param(required = false)]
     whole: bool,
+    /// The id of a review, for the version that it froze. By default, the newest revision is frozen if it is in review or approved.
+    review: Option<i32>,
+    /// The newest revision with the figures as they are now, even if it is in review or approved.
+    #[serde(default)]
+    #[param(required = false)]
+    live: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, ToSchema)]
@@ -38,13 +45,13 @@ pub enum Format {
     Docx,
 }
 
-pub async fn read(access: &Access, kind: Kind, key: &str) -> Result<(Item, Document)> {
+pub async fn read(access: &Access, kind: Kind, key: &str, rendering: &Rendering) -> Result<(Item, Version)> {
     if !kind.is_document() {
         return Err(Error::NotFound(format!("A {kind} is not one of the eight documents.")));
     }
     let item = items::get(access, Some(kind), key).await?;
-    let document = super::compose(access, &item, Extent::Whole).await?;
-    Ok((item, document))
+    let version = Version::read(access, &item, rendering.review, rendering.live).await?;
+    Ok((item, version))
 }
 
 pub async fn file(
@@ -62,14 +69,9 @@ pub async fn file(
     Ok(match format {
         Format::Json => Json(document).into_response(),
         Format::Html => {
-            let page = Standalone {
-                document,
-                base: format!("{}{}", access.app().url, access.path("")),
-                style: assets::style_sheet(),
-            };
             let policy =
                 [(header::CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'; style-src 'unsafe-inline'")];
-            (named("html", "text/html; charset=utf-8"), policy, page.render()?).into_response()
+            (named("html", "text/html; charset=utf-8"), policy, standalone(access, document)?).into_response()
         }
         Format::Pdf => {
             (named("pdf", "application/pdf"), pdf::render(&paper::paper(access, &document, &others)).await?)
@@ -83,6 +85,15 @@ pub async fn file(
 }
 
 /// One HTML file that needs no other.
+pub fn standalone(access: &Access, document: Document) -> Result<String> {
+    Ok(Standalone {
+        document,
+        base: format!("{}{}", access.app().url, access.path("")),
+        style: assets::style_sheet(),
+    }
+    .render()?)
+}
+
 #[derive(Template)]
 #[template(path = "documents/standalone.html")]
 struct Standalone {
@@ -119,7 +130,7 @@ async fn belonging_to(access: &Access, plan: &Item) -> Result<Vec<Document>> {
     }
     let mut documents = Vec::new();
     for item in &found {
-        documents.push(super::compose(access, item, Extent::Whole).await?);
+        documents.push(Version::read(access, item, None, false).await?.document);
     }
     Ok(documents)
 }

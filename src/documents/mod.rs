@@ -2,11 +2,12 @@
 
 pub mod api;
 mod derived;
-mod export;
+pub mod export;
 pub mod model;
 pub mod pages;
 pub mod paper;
 mod report;
+pub mod version;
 
 pub use derived::cells;
 pub use model::Document;
@@ -87,15 +88,16 @@ pub async fn compose(access: &Access, item: &Item, extent: Extent) -> Result<Doc
             (Extent::Overview, _) => "",
         };
         sections.push(Composed {
-            title,
-            field: section.field,
-            help: field.map_or("", |field| field.help),
+            title: title.into(),
+            field: section.field.map(String::from),
+            help: field.map_or("", |field| field.help).into(),
             text,
             blocks,
         });
     }
     Ok(Document {
-        kind: spec.document,
+        kind: spec.document.into(),
+        state: crate::approvals::State::Draft,
         key: item.key.clone(),
         title: item.title().to_owned(),
         revision: item.revision,

@@ -1,18 +1,21 @@
-//! What a document is made of, whatever it is rendered to.
+//! What a document is made of, whatever it is rendered to. Reviews store it as JSON for good, so a new
+//! field needs a default, and none may be renamed.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use crate::approvals::State;
 use crate::items::Kind;
 use crate::verdicts::{Reason, Tally};
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 pub struct Document {
     /// Its name in the standard.
-    pub kind: &'static str,
+    pub kind: String,
     pub key: String,
     pub title: String,
     pub revision: i32,
+    pub state: State,
     /// What a reader should see first: for a summary, its verdict.
     pub front: Vec<Block>,
     pub sections: Vec<Composed>,
@@ -21,21 +24,34 @@ pub struct Document {
     pub facts: Vec<Fact>,
 }
 
-#[derive(Serialize, ToSchema)]
+impl Document {
+    /// Whatever has not been approved says that it is a draft.
+    pub fn standing(&self) -> &'static str {
+        match self.state {
+            State::Approved => "Approved",
+            State::Superseded => "Approved, and since superseded",
+            State::InReview => "Draft, in review",
+            State::Rejected => "Draft, rejected",
+            State::Draft | State::Lapsed => "Draft",
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize, ToSchema)]
 #[schema(as = Section)]
 pub struct Composed {
-    pub title: &'static str,
+    pub title: String,
     /// The item's field that holds `text`.
-    pub field: Option<&'static str>,
+    pub field: Option<String>,
     /// What belongs in it.
-    pub help: &'static str,
+    pub help: String,
     /// Markdown.
     pub text: String,
     /// What is derived from the records.
     pub blocks: Vec<Block>,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Block {
     Headline {
@@ -50,14 +66,14 @@ pub enum Block {
     },
     /// `path` leads to the rows behind the counts.
     Counts {
-        caption: &'static str,
+        caption: String,
         counts: Tally,
         path: String,
     },
     /// `more` says what was left out of a long table.
     Table {
         caption: String,
-        columns: Vec<&'static str>,
+        columns: Vec<String>,
         rows: Vec<Vec<Cell>>,
         more: Option<Cell>,
     },
@@ -77,7 +93,7 @@ impl Block {
         let rows: Vec<Vec<Cell>> = rows.into_iter().map(Into::into).collect();
         (!rows.is_empty()).then(|| Self::Table {
             caption: caption.into(),
-            columns: columns.into(),
+            columns: columns.iter().map(ToString::to_string).collect(),
             rows,
             more: None,
         })
@@ -93,13 +109,13 @@ impl Block {
     }
 }
 
-#[derive(Clone, Serialize, ToSchema)]
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
 pub struct Fact {
-    pub label: &'static str,
+    pub label: String,
     pub values: Vec<Cell>,
 }
 
-#[derive(Clone, Serialize, ToSchema)]
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
 pub struct Cell {
     pub text: String,
     pub style: Style,
@@ -111,7 +127,7 @@ pub struct Cell {
     pub reason: Option<Reason>,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize, ToSchema)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Style {
     Plain,

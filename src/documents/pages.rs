@@ -7,10 +7,11 @@ use axum::routing::get;
 use super::Document;
 use super::export::{self, Rendering};
 use crate::app::App;
+use crate::approvals::Review;
 use crate::error::Result;
 use crate::items::{self, Item, Key, Kind};
 use crate::projects::Access;
-use crate::web::{Frame, Path, Query, filters};
+use crate::web::{Frame, Here, Path, Query, filters};
 
 pub fn routes() -> Router<App> {
     Router::new().route("/{collection}/{key}/document", get(show))
@@ -20,21 +21,25 @@ pub fn routes() -> Router<App> {
 #[template(path = "documents/show.html")]
 struct DocumentPage {
     frame: Frame,
+    here: Here,
     item: Item,
     document: Document,
+    review: Option<Review>,
+    has_moved: bool,
 }
 
 async fn show(
     access: Access,
     kind: Kind,
+    here: Here,
     Path(Key { key }): Path<Key>,
     Query(rendering): Query<Rendering>,
 ) -> Result<Response> {
-    let (item, document) = export::read(&access, kind, &key).await?;
-    match rendering.format {
-        Some(_) => export::file(&access, &item, document, &rendering).await,
-        None => {
-            Ok(DocumentPage { frame: items::pages::frame(&access, &item), item, document }.into_response())
-        }
+    let (item, version) = export::read(&access, kind, &key, &rendering).await?;
+    if rendering.format.is_some() {
+        return export::file(&access, &item, version.document, &rendering).await;
     }
+    let (frame, has_moved) = (items::pages::frame(&access, &item), version.has_moved(&access, &item).await?);
+    Ok(DocumentPage { frame, here, item, document: version.document, review: version.review, has_moved }
+        .into_response())
 }

@@ -1,7 +1,5 @@
 //! What a summary report finds, from the matrix of its plan and build as it stands now.
 
-use foldhash::HashSet;
-
 use super::derived::{ROW_LIMIT, criteria_table, suite_error_table};
 use super::model::{Block, Cell, Style};
 use crate::error::Result;
@@ -93,7 +91,11 @@ impl Report {
         vec![
             self.matrix.emptiness(&self.scope).map(Block::sentence),
             Some(Block::sentence(sentence)),
-            Some(Block::Counts { caption: "Requirements", counts: tally, path: self.path("/matrix", "") }),
+            Some(Block::Counts {
+                caption: "Requirements".into(),
+                counts: tally,
+                path: self.path("/matrix", ""),
+            }),
         ]
     }
 
@@ -136,7 +138,7 @@ impl Report {
     async fn results(&self, access: &Access) -> Result<Vec<Option<Block>>> {
         let mut blocks = vec![
             Some(Block::Counts {
-                caption: "Cases",
+                caption: "Cases".into(),
                 counts: Cases::of(&self.matrix).tally(),
                 path: self.path("/matrix/cases", ""),
             }),
@@ -198,11 +200,7 @@ impl Report {
 
     /// The runs with the results that decide.
     async fn runs(&self, access: &Access) -> Result<Option<Block>> {
-        let evaluation = &self.matrix.evaluation;
-        let cells = evaluation.cases().flat_map(|(_, case)| &case.cells);
-        let mut ids = Vec::from_iter(
-            cells.map(|cell| evaluation.stamps[cell.deciding.stamp as usize].run).collect::<HashSet<_>>(),
-        );
+        let mut ids = Vec::from_iter(self.matrix.evaluation.deciding_runs());
         ids.sort_by(|a, b| b.cmp(a));
         let shown = &ids[..ids.len().min(ROW_LIMIT)];
         let progress = progress::stored(access, shown).await?;

@@ -7,7 +7,7 @@ use crate::kinds::{Priority, Severity};
 use crate::text::counted;
 use crate::verdicts::{Tally, Verdict};
 
-choice! { Measure { RequirementsPassed, CasesRun, PassRate, NoFailedCases, OpenIncidents, NoStaleEvidence, NoSuiteErrors } }
+choice! { Measure { RequirementsPassed, CasesRun, PassRate, NoFailedCases, OpenIncidents, NoStaleEvidence, NoSuiteErrors, PlanApproved } }
 
 row! { Criterion {
     kind: Option<Measure> = ("Criterion", Measure::WIDGET),
@@ -23,6 +23,7 @@ pub struct Figures {
     pub stale_links: usize,
     pub cases: Tally,
     pub has_results: bool,
+    pub plan_approved: bool,
     pub suite_errors: usize,
     pub open_incidents: Vec<Option<Severity>>,
 }
@@ -138,6 +139,17 @@ impl Criterion {
                 ),
                 "/matrix",
             ),
+            Measure::PlanApproved => {
+                let actual = if figures.plan_approved { "approved" } else { "not approved" };
+                (
+                    (
+                        "The plan's newest revision is approved".into(),
+                        Some(figures.plan_approved),
+                        actual.into(),
+                    ),
+                    "/plans",
+                )
+            }
             Measure::OpenIncidents => {
                 let counts = |severity: &&Option<Severity>| {
                     self.severity.is_none_or(|least| severity.is_some_and(|severity| severity <= least))
@@ -182,7 +194,7 @@ pub fn evaluate(criteria: &[Criterion], figures: &Figures, scope: &str) -> Vec<F
         met: met == Some(true),
         state: met.map_or(State::LackingData, |met| if met { State::Met } else { State::Unmet }),
         actual,
-        path: if page == "/incidents" { page.to_owned() } else { format!("{page}?{scope}") },
+        path: if page.starts_with("/matrix") { format!("{page}?{scope}") } else { page.to_owned() },
     };
     judged.into_iter().map(finding).collect()
 }

@@ -11,6 +11,7 @@ use utoipa::ToSchema;
 
 pub use criteria::Criterion;
 
+use crate::approvals;
 use crate::error::Result;
 use crate::matrix::Matrix;
 use crate::matrix::cases::Cases;
@@ -59,7 +60,14 @@ impl Gate {
         let requirement =
             |row: &crate::verdicts::tree::Row| Some((graph.item(row.id)?.outline.priority?, row.verdict?));
         let counted = || matrix.rows.iter().filter(|row| !row.heading);
+        let plan = matrix.evaluation.scope.plan.and_then(|plan| graph.item(plan));
         let figures = Figures {
+            plan_approved: match plan {
+                Some(plan) => {
+                    approvals::was_approved(access, plan.id, plan.revision, graph.moment.change).await?
+                }
+                None => false,
+            },
             requirements: matrix.summary,
             by_priority: counted().filter_map(requirement).collect(),
             stale_links: counted()
@@ -75,8 +83,10 @@ impl Gate {
                 .map(|incident| incident.severity)
                 .collect(),
         };
-        let plan = matrix.evaluation.scope.plan.and_then(|plan| graph.item(plan)?.plan);
-        let chosen = plan.map(|plan| plan.exit_criteria.clone()).filter(|chosen| !chosen.is_empty());
+        let chosen = plan
+            .and_then(|plan| plan.plan)
+            .map(|plan| plan.exit_criteria.clone())
+            .filter(|chosen| !chosen.is_empty());
         let criteria =
             criteria::evaluate(&chosen.unwrap_or_else(Criterion::usual), &figures, &scope.encoded());
         Ok(Self { ready: criteria.iter().all(|criterion| criterion.met), criteria })

@@ -91,7 +91,7 @@ impl News {
             upto
         );
         let settings = sqlx::query!(
-            "SELECT change, main_branches, silent_days_imported, silent_days_by_hand FROM settings
+            "SELECT change, main_branches, silent_days_imported, silent_days_by_hand, authors_cannot_approve FROM settings
              WHERE project_id = $1 AND change > $2 AND change <= $3 ORDER BY change",
             project,
             after,
@@ -138,6 +138,7 @@ impl News {
                         row.change,
                         Settings {
                             main_branches: row.main_branches,
+                            authors_cannot_approve: row.authors_cannot_approve,
                             silent_days_imported,
                             silent_days_by_hand,
                         },

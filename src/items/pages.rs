@@ -14,9 +14,10 @@ use super::list::{ListFilter, SearchFilter};
 use super::revisions::{self, Revision};
 use super::{Item, Key, Kind, Reference, form_pages};
 use crate::app::App;
+use crate::approvals::{self, State};
 use crate::attachments::{self, Attachment};
 use crate::comments::{self, Comment};
-use crate::documents::{self, Document};
+use crate::documents::{self, Document, version};
 use crate::error::Result;
 use crate::links::{self, Link};
 use crate::projects::Access;
@@ -129,6 +130,7 @@ pub fn tabs(item: &Item) -> Vec<(&'static str, &'static str, String)> {
         (item.kind == Kind::Case).then(|| ("results", "Results", page("/results"))),
         (item.kind == Kind::Plan).then(|| ("gate", "Release gate", page("/gate"))),
         item.kind.is_document().then(|| ("document", item.kind.spec().document, page("/document"))),
+        Some(("reviews", "Approval", page("/reviews"))),
         Some(("revisions", "Revisions", page("/revisions"))),
         Some(("changes", "Audit trail", format!("/changes?item={}", item.key))),
     ];
@@ -143,6 +145,7 @@ struct ItemPage {
     document: Document,
     /// What the verdict rule says of a requirement or a case, as markup.
     evidence: String,
+    state: State,
     links: Listing<Link>,
     comments: Vec<Comment>,
     attachments: Vec<Attachment>,
@@ -170,6 +173,8 @@ async fn details(access: Access, kind: Kind, Path(Key { key }): Path<Key>) -> Re
     Ok(ItemPage {
         frame: frame(&access, &item),
         document: documents::compose(&access, &item, documents::Extent::Overview).await?,
+        state: version::standing(&approvals::of_item(&access, item.id).await?, &item)
+            .map_or(State::Draft, |review| review.state),
         evidence: matrix::panels::render(&access, &item).await?,
         links: links::list(&access, &item, links::Listed::BesideFields, &Paging::first(100)).await?,
         comments: comments::list(&access, &item).await?,

@@ -84,6 +84,10 @@ impl Export {
     }
 }
 
+pub async fn whole_csv(access: &Access, matrix: &Matrix) -> Result<Vec<u8>> {
+    csv(sheet(&matrix.describe(access, &Vec::from_iter(&matrix.rows)).await?, &matrix.environments()))
+}
+
 /// The header, and then the lines.
 fn sheet(rows: &[RequirementRow], environments: &[String]) -> impl Iterator<Item = Vec<String>> {
     let header = COLUMNS
@@ -161,7 +165,11 @@ fn on_paper(
     };
     paper.front = paper::block(
         access,
-        &Block::Counts { caption: "Requirements in scope", counts: matrix.summary, path: String::new() },
+        &Block::Counts {
+            caption: "Requirements in scope".into(),
+            counts: matrix.summary,
+            path: String::new(),
+        },
     );
     let line = |row: RequirementRow| {
         let verdict = row.verdict.map_or(Cell::plain(""), |verdict| Cell::new(Style::Status, verdict));

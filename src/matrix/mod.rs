@@ -2,7 +2,7 @@
 
 pub mod api;
 pub mod cases;
-mod export;
+pub mod export;
 pub mod pages;
 pub mod panels;
 mod strips;

@@ -16,12 +16,19 @@ pub struct Settings {
     pub silent_days_imported: i32,
     /// The same for a pass by hand.
     pub silent_days_by_hand: i32,
+    /// Whoever has saved a revision of an item since it was last approved cannot approve it.
+    pub authors_cannot_approve: bool,
 }
 
 impl Default for Settings {
     fn default() -> Self {
         let main_branches = ["main", "master", "trunk"].map(String::from).into();
-        Self { main_branches, silent_days_imported: 14, silent_days_by_hand: 90 }
+        Self {
+            main_branches,
+            silent_days_imported: 14,
+            silent_days_by_hand: 90,
+            authors_cannot_approve: false,
+        }
     }
 }
 
@@ -33,6 +40,7 @@ pub struct SettingsPatch {
     pub main_branches: Option<Vec<String>>,
     pub silent_days_imported: Option<i32>,
     pub silent_days_by_hand: Option<i32>,
+    pub authors_cannot_approve: Option<bool>,
 }
 
 pub async fn get(access: &Access) -> Result<Settings> {
@@ -48,6 +56,7 @@ pub async fn update(access: &Access, patch: SettingsPatch) -> Result<Settings> {
     };
     let branches = patch.main_branches.as_ref().unwrap_or(&old.main_branches).iter();
     let new = Settings {
+        authors_cannot_approve: patch.authors_cannot_approve.unwrap_or(old.authors_cannot_approve),
         main_branches: branches
             .map(|name| text::required("main_branches", text::branch(name.trim()), text::NAME_LIMIT))
             .collect::<Result<_>>()?,
@@ -66,11 +75,12 @@ pub async fn update(access: &Access, patch: SettingsPatch) -> Result<Settings> {
             .await?;
         store(&mut change, &new).await?;
         let summary = format!(
-            "Set the name to {}, the main branches to {}, and silence to {} days for imports and {} by hand",
+            "Set the name to {}, the main branches to {}, and silence to {} days for imports and {} by hand; authors {} approve",
             text::quoted(&name),
             text::quoted(&new.main_branches.join(", ")),
             new.silent_days_imported,
-            new.silent_days_by_hand
+            new.silent_days_by_hand,
+            if new.authors_cannot_approve { "cannot" } else { "can" }
         );
         change.commit(Entry::new("project.settings", summary)).await?;
     }
@@ -80,12 +90,13 @@ pub async fn update(access: &Access, patch: SettingsPatch) -> Result<Settings> {
 pub(super) async fn store(change: &mut Change<'_>, settings: &Settings) -> Result<()> {
     change.alters_graph();
     sqlx::query!(
-        "INSERT INTO settings VALUES ($1, $2, $3, $4, $5)",
+        "INSERT INTO settings VALUES ($1, $2, $3, $4, $5, $6)",
         change.project_id(),
         change.number(),
         &settings.main_branches,
         settings.silent_days_imported,
-        settings.silent_days_by_hand
+        settings.silent_days_by_hand,
+        settings.authors_cannot_approve
     )
     .execute(change.db())
     .await?;

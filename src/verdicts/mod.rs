@@ -69,7 +69,7 @@ impl From<Outcome> for Verdict {
 }
 
 /// How many have each verdict.
-#[derive(Clone, Copy, Default, Serialize, ToSchema)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize, ToSchema)]
 pub struct Tally {
     pub passed: usize,
     pub failed: usize,
@@ -187,6 +187,15 @@ impl Evaluation {
     /// Whether a result is from before the build that was asked for.
     pub fn is_carried_over(&self, stamp: u32) -> bool {
         self.scope.build_place().is_some_and(|build| self.stamps[stamp as usize].build != build)
+    }
+
+    /// The runs with the results that decide.
+    pub fn deciding_runs(&self) -> HashSet<i32> {
+        self.cases
+            .values()
+            .flat_map(|case| &case.cells)
+            .map(|cell| self.stamps[cell.deciding.stamp as usize].run)
+            .collect()
     }
 
     pub fn carries_over(&self, case: &Judged) -> bool {

@@ -31,6 +31,7 @@ const MENU: [(&str, &[(&str, &str)]); 5] = [
             ("Matrix", "/matrix"),
             ("Baselines", "/baselines"),
             ("Reports", "/summaries"),
+            ("Approvals", "/reviews"),
             ("Audit trail", "/changes"),
         ],
     ),

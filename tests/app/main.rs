@@ -1,6 +1,7 @@
 //! Tests of the real binary, over HTTP, against PostgreSQL and Chromium.
 
 mod accounts;
+mod approvals;
 mod browser;
 mod demo;
 mod documents;

@@ -46,6 +46,11 @@ fn every_described_read_answers() {
     let document = world.admin.get("/openapi.json");
     let reads =
         document["paths"].as_object().unwrap().iter().filter(|(_, methods)| methods["get"].is_object());
+    let review = &world
+        .admin
+        .post("/projects/demo/reviews", json!({"keys": ["SUM-1"], "approvers": ["admin@example.test"]}))["items"]
+        [0]["id"];
+    crate::approvals::sign(&Pages { base: world.site.url("/p/demo"), ..world.pages() }, review);
     for (path, _) in reads {
         let key = crate::items::KINDS
             .iter()

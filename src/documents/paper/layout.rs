@@ -10,13 +10,13 @@ use crate::text;
 use crate::verdicts::Verdict;
 
 impl Paper {
-    /// A paper with nothing on it yet. `identity` is followed by its state and the time.
+    /// A paper with nothing on it yet. `identity` is followed by the time.
     pub fn new(access: &Access, kind: &str, title: &str, identity: &str) -> Self {
         Self {
             project: access.project().name.clone(),
             kind: kind.to_owned(),
             title: text::cut_middle(title, 300, "…").into_owned(),
-            identity: format!("{identity} · Draft of {}", Utc::now().format("%-d %b %Y, %H:%M UTC")),
+            identity: format!("{identity} · printed {}", Utc::now().format("%-d %b %Y, %H:%M UTC")),
             wide: false,
             front: vec![],
             body: vec![],
@@ -26,15 +26,24 @@ impl Paper {
 
 /// One document, and then those that belong with it.
 pub fn paper(access: &Access, first: &Document, others: &[Document]) -> Paper {
-    let mut paper =
-        Paper::new(access, first.kind, &first.title, &format!("{}, revision {}", first.key, first.revision));
+    let mut paper = Paper::new(
+        access,
+        &first.kind,
+        &first.title,
+        &format!("{}, revision {} · {}", first.key, first.revision, first.standing()),
+    );
     paper.front = first.front.iter().flat_map(|front| block(access, front)).collect();
     for document in [first].into_iter().chain(others) {
         let level = if others.is_empty() { 1 } else { 2 };
         if level == 2 {
             paper.body.push(Element::Heading {
                 level: 1,
-                text: format!("{} {}", document.key, text::cut_middle(&document.title, 200, "…")),
+                text: format!(
+                    "{} {} ({})",
+                    document.key,
+                    text::cut_middle(&document.title, 200, "…"),
+                    document.standing()
+                ),
             });
         }
         for (section, number) in document.sections.iter().zip(1..) {
@@ -65,7 +74,7 @@ pub fn block(access: &Access, block: &Block) -> Vec<Element> {
         Block::Sentence { text } => vec![Element::paragraph(vec![Span::plain(text)])],
         Block::Facts { facts } => vec![Element::table(
             vec![],
-            facts.iter().map(|fact| vec![plain(fact.label), line(&fact.values)]).collect(),
+            facts.iter().map(|fact| vec![plain(&fact.label), line(&fact.values)]).collect(),
         )],
         Block::Counts { counts, .. } if counts.total() == 0 => vec![],
         Block::Counts { caption: text, counts, .. } => {
@@ -115,8 +124,8 @@ fn status(name: &str) -> Span {
 /// A status's colours for text and for a fill, as in the light theme of `static/base.css`.
 fn colours(status: &str) -> (&'static str, &'static str) {
     match status {
-        "passed" | "met" => ("136c34", "2f9e55"),
-        "failed" | "error" | "unmet" => ("b0231a", "d9402f"),
+        "passed" | "met" | "signed" => ("136c34", "2f9e55"),
+        "failed" | "error" | "unmet" | "rejected" => ("b0231a", "d9402f"),
         "blocked" => ("6332b0", "8b5ad6"),
         "stale" | "lacking_data" => ("7d5200", "e5ab25"),
         "uncovered" => ("485263", "e4e7ec"),

@@ -110,6 +110,14 @@ impl Chromium {
         self
     }
 
+    #[track_caller]
+    pub fn tick(&self, label: &str) -> &Self {
+        self.runtime
+            .block_on(self.find(&format!("//label[normalize-space(.)='{label}']/input")).click())
+            .unwrap();
+        self
+    }
+
     /// Types into a picker, and chooses the suggestion with this key.
     #[track_caller]
     pub fn pick(&self, label: &str, words: &str, key: &str) -> &Self {

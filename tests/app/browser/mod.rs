@@ -179,3 +179,35 @@ fn the_demonstration_loads_with_one_click_and_its_matrix_can_be_worked() {
     browser.script("document.body.append(document.createElement('main')); document.querySelector('main').append(document.querySelector('#swagger-ui'))");
     browser.sees("Import a JUnit XML report");
 }
+
+#[test]
+fn from_a_plan_to_a_signed_summary_and_its_bundle() {
+    let world = World::new();
+    world.add("requirements", "R", json!({}));
+    world.add("plans", "P", json!({}));
+    world.import("build=1", &[test_of("R", "a", "passed")]);
+    let browser = signed_in(&world);
+    browser.open(&world.site.url("/p/p/plans/P")).click("Release gate").sees("Ready to release: 4 of 4");
+    browser
+        .click("New summary report")
+        .fill("Build", "1")
+        .click("Create the summary")
+        .sees("Ready to release");
+    browser.click("Approval").tick("admin").click("Put up for approval").sees("In review");
+    browser.fill("Your password", "a wrong one").click("Sign").sees("This is not your password");
+    browser
+        .fill("Your password", &("\u{e003}".repeat(11) + PASSWORD))
+        .click("Sign")
+        .sees("admin Manager Signed I approve this");
+
+    world.import("build=1", &[test("a", "failed", &[])]);
+    browser
+        .click("Test summary report")
+        .sees("The live figures have since moved")
+        .sees("Approved")
+        .sees("Ready to release: 4 of 4");
+    browser.click("Approval").sees("Evidence bundle");
+    let fetched = browser.script("return fetch(document.querySelector('[href*=bundle]').href).then((reply) => reply.headers.get('content-type'))");
+    assert_eq!(fetched, "application/zip");
+    browser.click("Approval").sees("An evidence bundle was made with the hash");
+}

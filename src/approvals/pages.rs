@@ -1,0 +1,93 @@
+use askama::Template;
+use askama_web::WebTemplate;
+use axum::Router;
+use axum::response::Redirect;
+use axum::routing::{get, post};
+
+use super::sign::{self, Answer};
+use super::{Review, State, Submission};
+use crate::app::App;
+use crate::error::Result;
+use crate::items::{self, Item, Key, Kind};
+use crate::projects::members::{self, Member};
+use crate::projects::{Access, Role};
+use crate::text;
+use crate::web::pages::query;
+use crate::web::{Form, Frame, Here, Path, filters, redirect};
+
+pub fn routes() -> Router<App> {
+    Router::new()
+        .route("/reviews", get(waiting).post(submit))
+        .route("/reviews/choose", post(choose_approvers))
+        .route("/reviews/answer", post(answer))
+        .route("/summaries/{key}/bundle", get(crate::bundles::api::bundle))
+        .route("/{collection}/{key}/reviews", get(of_item))
+}
+
+async fn managers(access: &Access) -> Result<Vec<Member>> {
+    Ok(members::list(access).await?.into_iter().filter(|member| member.role == Role::Manager).collect())
+}
+
+#[derive(Template, WebTemplate)]
+#[template(path = "approvals/waiting.html")]
+struct WaitingPage {
+    frame: Frame,
+    reviews: Vec<Review>,
+    /// The items that were ticked in a list, to be put up.
+    keys: Vec<String>,
+    managers: Vec<Member>,
+}
+
+async fn waiting(access: Access, here: Here) -> Result<WaitingPage> {
+    let keys = text::comma_list(here.get("keys")).map(str::to_owned).collect();
+    Ok(WaitingPage {
+        frame: Frame::new(&access, "Approvals", "/reviews"),
+        reviews: super::waiting(&access).await?,
+        keys,
+        managers: managers(&access).await?,
+    })
+}
+
+#[derive(serde::Deserialize)]
+struct Ticked {
+    #[serde(default)]
+    keys: Vec<String>,
+}
+
+async fn choose_approvers(access: Access, Form(ticked): Form<Ticked>) -> Redirect {
+    redirect(&format!("{}?{}", access.path("/reviews"), query([("keys", ticked.keys.join(","))])))
+}
+
+async fn submit(access: Access, Form(submission): Form<Submission>) -> Result<Redirect> {
+    Ok(redirect(&access.path(&match &super::submit(&access, &submission).await?[..] {
+        [only] => only.kind.path(&only.key) + "/reviews",
+        _ => "/reviews".into(),
+    })))
+}
+
+async fn answer(access: Access, here: Here, Form(answer): Form<Answer>) -> Result<Redirect> {
+    sign::answer(&access, answer).await.map(|()| here.back(&access.path("/reviews")))
+}
+
+#[derive(Template, WebTemplate)]
+#[template(path = "approvals/of_item.html")]
+struct ReviewsPage {
+    frame: Frame,
+    item: Item,
+    reviews: Vec<Review>,
+    user: i32,
+    keys: Vec<String>,
+    managers: Vec<Member>,
+}
+
+async fn of_item(access: Access, kind: Kind, Path(Key { key }): Path<Key>) -> Result<ReviewsPage> {
+    let item = items::get(&access, Some(kind), &key).await?;
+    Ok(ReviewsPage {
+        frame: items::pages::frame(&access, &item),
+        reviews: super::of_item(&access, item.id).await?,
+        user: access.user().id,
+        keys: vec![item.key.clone()],
+        managers: managers(&access).await?,
+        item,
+    })
+}
