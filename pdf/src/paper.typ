@@ -12,9 +12,10 @@
 #show table: set text(size: 9pt)
 
 // A long name, such as a test's, may wrap after each part, so that it stays inside its column.
-#let breakable(words) = words.replace(regex("[\\w./:-]{28,}"), name => {
-  name.text.replace(regex("[^_./]{1,16}[_./]*"), part => part.text + "\u{200b}")
-})
+// The patterns are made once: compiling them takes far longer than setting a cell.
+#let long-name = regex("[A-Za-z0-9_./:-]{28,}")
+#let name-part = regex("[^_./]{1,16}[_./]*")
+#let breakable(words) = words.replace(long-name, name => name.text.replace(name-part, part => part.text + "\u{200b}"))
 
 #let span(it) = {
   let body = if it.code { raw(it.text) } else { breakable(it.text) }
