@@ -18,6 +18,8 @@ CREATE TABLE changes (
     content_hash bytea NOT NULL,
     hash bytea NOT NULL,
     alters_graph boolean NOT NULL,
+    -- Why, in its author's words, or ''.
+    reason text NOT NULL,
     PRIMARY KEY (project_id, number)
 );
 CREATE INDEX ON changes (project_id, time);
@@ -30,6 +32,7 @@ CREATE TABLE settings (
     main_branches text[] NOT NULL,
     silent_days_imported integer NOT NULL,
     silent_days_by_hand integer NOT NULL,
+    authors_cannot_approve boolean NOT NULL,
     PRIMARY KEY (project_id, change)
 );
 
@@ -86,6 +89,7 @@ CREATE TABLE revisions (
     PRIMARY KEY (project_id, item_id, number)
 );
 CREATE INDEX ON revisions (project_id, change);
+CREATE INDEX ON revisions (project_id, change) WHERE number > 1;
 
 CREATE TABLE archivals (
     project_id integer NOT NULL REFERENCES projects,
@@ -95,6 +99,7 @@ CREATE TABLE archivals (
     until bigint,
     PRIMARY KEY (project_id, subject, id, since)
 );
+CREATE INDEX ON archivals (project_id, since);
 
 -- Confirming a link ends its row and starts another, so `since` is when it was last vouched for.
 CREATE TABLE links (
@@ -106,7 +111,7 @@ CREATE TABLE links (
     until bigint,
     PRIMARY KEY (project_id, source, relation, target, since)
 );
-CREATE INDEX ON links (project_id, target, relation) WHERE until IS NULL;
+CREATE INDEX ON links (project_id, target, relation);
 CREATE INDEX ON links (project_id, since) WHERE relation = 'verifies';
 CREATE INDEX ON links (project_id, until) WHERE relation = 'verifies' AND until IS NOT NULL;
 

@@ -91,12 +91,15 @@ CREATE TABLE batches (
     place_time timestamptz NOT NULL,
     place_batch integer NOT NULL,
     size integer NOT NULL,
+    -- Of all its results that have one.
+    duration_ms bigint NOT NULL,
     withdrawn_since bigint,
     PRIMARY KEY (project_id, id),
     FOREIGN KEY (project_id, run_id) REFERENCES runs
 );
 CREATE INDEX ON batches (project_id, run_id, id);
 CREATE INDEX ON batches (project_id, place_batch);
+CREATE INDEX ON batches (project_id, withdrawn_since) WHERE withdrawn_since IS NOT NULL;
 CREATE INDEX ON batches (project_id, job, executed_at) WHERE NOT by_hand;
 
 CREATE TABLE uploads (

@@ -106,6 +106,8 @@ fn pages() -> Router<App> {
         .merge(projects::pages::project_routes())
         .merge(results::pages::routes())
         .merge(runs::pages::routes())
+        .merge(starting_texts::pages::routes())
+        .merge(transmittals::pages::routes())
         .merge(waivers::pages::routes());
     Router::new()
         .merge(accounts::pages::routes())
@@ -132,6 +134,8 @@ fn api() -> OpenApiRouter<App> {
         .merge(projects::api::project_routes())
         .merge(results::api::routes())
         .merge(runs::api::routes())
+        .merge(starting_texts::api::routes())
+        .merge(transmittals::api::routes())
         .merge(waivers::api::routes());
     let all = OpenApiRouter::new().merge(accounts::api::routes()).merge(projects::api::routes());
     OpenApiRouter::new().nest("/api/v1", all.nest("/projects/{project}", project))

@@ -95,6 +95,16 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// A length of time, in its two largest units.
+pub fn duration(length: chrono::TimeDelta) -> String {
+    match length.num_seconds() {
+        ..60 => format!("{:.1} s", length.as_seconds_f64()),
+        seconds @ ..3_600 => format!("{} min {} s", seconds / 60, seconds % 60),
+        seconds @ ..172_800 => format!("{} h {} min", seconds / 3_600, seconds / 60 % 60),
+        seconds => format!("{} days {} h", seconds / 86_400, seconds / 3_600 % 24),
+    }
+}
+
 /// A name such as `not_run`, as a label: "Not run".
 pub fn label(name: &str) -> String {
     let name = if name == "uncovered" { "no case" } else { name };

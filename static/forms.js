@@ -3,16 +3,23 @@
 
 import { forgetDraft } from "./drafts.js";
 import { element, on } from "./events.js";
+import { askWhy } from "./why.js";
 
 on("submit", "form[method=post]", HTMLFormElement, async (form, event) => {
   event.preventDefault();
   const button = event.submitter;
   const question = button?.dataset.confirm ?? form.dataset.confirm;
   if (form.ariaBusy === "true" || (question && !confirm(question))) return;
+  const data = new FormData(form, button);
+  if (button?.dataset.why) {
+    const reason = await askWhy(button.dataset.why, button.textContent ?? "");
+    if (reason === null) return;
+    data.set("reason", reason);
+  }
   form.ariaBusy = "true";
   let leaving = false;
   try {
-    leaving = await answer(form, await send(form, button));
+    leaving = await answer(form, await send(form, button, data));
   } catch {
     showProblem(form, { detail: "The server did not answer. Your text is still here: try again." });
   }
@@ -27,10 +34,10 @@ addEventListener("pageshow", () => {
 /**
  * @param {HTMLFormElement} form
  * @param {HTMLElement | null} button
+ * @param {FormData} data
  * @returns {Promise<Response>}
  */
-function send(form, button) {
-  const data = new FormData(form, button);
+function send(form, button, data) {
   const pairs = [...data].map(([name, value]) => [name, String(value)]);
   return fetch(button?.getAttribute("formaction") ?? form.getAttribute("action") ?? location.href, {
     method: "POST",
@@ -100,7 +107,7 @@ on("change", "form[data-instant]", HTMLFormElement, (form, event) => {
   if (!(event.target instanceof HTMLInputElement && event.target.type === "datetime-local")) form.requestSubmit();
 });
 
-on("submit", "form:not([method=post])", HTMLFormElement, (form, event) => {
+on("submit", "form:not([method])", HTMLFormElement, (form, event) => {
   event.preventDefault();
   const given = [...new FormData(form)].filter(([, value]) => value !== "");
   const address = new URL(form.action);

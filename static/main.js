@@ -2,6 +2,7 @@
 // they also serve content that replaces the page's own.
 
 import { restoreDrafts } from "./drafts.js";
+import "./files.js";
 import "./forms.js";
 import "./keys.js";
 import { showAllTitles } from "./picker.js";
@@ -25,6 +26,11 @@ function prepare() {
 
 prepare();
 document.addEventListener("replaced", prepare);
+
+// A document's "Write this" leads to its section in the form.
+const section = document.querySelector(`form [name="${CSS.escape(new URLSearchParams(location.search).get("section") ?? "")}"]`);
+section?.closest("details")?.setAttribute("open", "");
+if (section instanceof HTMLElement) section.focus();
 
 on("click", "[data-back]", HTMLElement, () => history.back());
 on("click", "[data-print]", HTMLElement, () => print());

@@ -11,7 +11,7 @@ use typst_layout::PagedDocument;
 use typst_pdf::PdfOptions;
 
 /// The PDF, or why there is none.
-pub fn typeset(json: Vec<u8>) -> Result<Vec<u8>, String> {
+pub fn typeset(json: String, pictures: Vec<Vec<u8>>) -> Result<Vec<u8>, String> {
     let mut fonts = FontStore::new();
     fonts.extend(fonts::embedded());
     // For the scripts that those lack, such as Chinese and Arabic.
@@ -19,7 +19,8 @@ pub fn typeset(json: Vec<u8>) -> Result<Vec<u8>, String> {
     let world = Paper {
         library: LazyHash::new(Library::default()),
         template: Source::detached(include_str!("paper.typ")),
-        data: Bytes::new(json),
+        data: Bytes::from_string(json),
+        pictures: pictures.into_iter().map(Bytes::new).collect(),
         fonts,
     };
     let document: PagedDocument = typst::compile(&world).output.map_err(|errors| describe(&errors))?;
@@ -30,11 +31,12 @@ fn describe(errors: &[SourceDiagnostic]) -> String {
     errors.iter().map(|error| error.message.as_str()).collect::<Vec<_>>().join("; ")
 }
 
-/// All that Typst can see: the template, and one file of data.
+/// All that Typst can see: the template, one file of data, and pictures that are named by their numbers.
 struct Paper {
     library: LazyHash<Library>,
     template: Source,
     data: Bytes,
+    pictures: Vec<Bytes>,
     fonts: FontStore,
 }
 
@@ -55,8 +57,9 @@ impl World for Paper {
         if id == self.main() { Ok(self.template.clone()) } else { Err(FileError::AccessDenied) }
     }
 
-    fn file(&self, _: FileId) -> FileResult<Bytes> {
-        Ok(self.data.clone())
+    fn file(&self, id: FileId) -> FileResult<Bytes> {
+        let picture = id.vpath().file_stem().and_then(|name| self.pictures.get(name.parse::<usize>().ok()?));
+        Ok(picture.unwrap_or(&self.data).clone())
     }
 
     fn font(&self, index: usize) -> Option<Font> {

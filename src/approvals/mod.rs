@@ -6,6 +6,7 @@ mod sign;
 mod submit;
 
 use chrono::{DateTime, Utc};
+use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 use utoipa::ToSchema;
@@ -17,7 +18,6 @@ use crate::documents::model::{Block, Cell, Style};
 use crate::error::{Error, Result};
 use crate::items::Kind;
 use crate::projects::Access;
-use crate::text;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
@@ -29,7 +29,7 @@ pub enum State {
     InReview,
     Approved,
     Rejected,
-    /// It was approved, and so has a later review been.
+    /// It was approved, and a later review has since been too, or has rejected the same revision.
     Superseded,
     /// Before all had signed, the item was edited or put up again.
     Lapsed,
@@ -55,6 +55,9 @@ pub struct Review {
     /// The change that put it up.
     #[serde(skip)]
     pub change: i64,
+    /// The change that brought its last signature.
+    #[serde(skip)]
+    pub approved_since: Option<i64>,
 }
 
 /// A named approver. The rest is empty until they have answered.
@@ -94,7 +97,7 @@ impl Review {
         let rows = self.signatures.iter().map(|signature| {
             [
                 Cell::plain(&signature.name),
-                Cell::optional(signature.role.as_deref().map(text::label)),
+                Cell::label(signature.role.as_ref()),
                 Cell::new(Style::Status, signature.answer()),
                 Cell::optional(signature.meaning.as_ref()),
                 signature.time.map_or(Cell::plain(""), Cell::time),
@@ -103,7 +106,7 @@ impl Review {
         let table = Block::table("Signatures", &["Name", "Role", "Answer", "Meaning", "Time"], rows);
         table
             .into_iter()
-            .chain([Block::sentence(format!("They bind to the content with the SHA-256 {}.", self.hash))])
+            .chain([Block::sentence(format!("They bind to the content with this SHA-256:\n{}", self.hash))])
             .collect()
     }
 }
@@ -114,11 +117,14 @@ async fn load(db: &mut PgConnection, project: i32, ids: &[i32]) -> Result<Vec<Re
         r#"SELECT review.id, review.item_id, key, kind AS "kind: Kind", document->>'title' AS "title!", review.revision, review.change,
                   encode(review.hash, 'hex') AS "hash!", users.name, time,
                   array(SELECT hash FROM bundles WHERE project_id = $1 AND review_id = review.id ORDER BY bundles.change) AS "bundles!",
-                  approved_since IS NOT NULL AS "approved!", rejected_since IS NOT NULL AS "rejected!",
-                  review.revision <> items.revision OR archived OR later.reviews > 0 AS "overtaken!", later.approved > 0 AS "succeeded!"
+                  approved_since, rejected_since IS NOT NULL AS "rejected!",
+                  review.revision <> items.revision OR later.reviews > 0 OR EXISTS (
+                      SELECT FROM archivals WHERE (project_id, subject, id) = ($1, 'item', review.item_id) AND since > review.change
+                  ) AS "overtaken!", later.overruling > 0 AS "succeeded!"
            FROM reviews review JOIN items ON (items.project_id, items.id) = ($1, item_id)
            JOIN changes ON (changes.project_id, number) = ($1, change) JOIN users ON users.id = user_id,
-           LATERAL (SELECT count(*) AS reviews, count(approved_since) AS approved FROM reviews
+           LATERAL (SELECT count(*) AS reviews, count(*) FILTER (WHERE approved_since IS NOT NULL OR rejected_since IS NOT NULL AND revision = review.revision) AS overruling
+                    FROM reviews
                     WHERE project_id = $1 AND item_id = review.item_id AND id > review.id) later
            WHERE review.project_id = $1 AND review.id = ANY($2) ORDER BY review.id DESC"#,
         project,
@@ -137,7 +143,7 @@ async fn load(db: &mut PgConnection, project: i32, ids: &[i32]) -> Result<Vec<Re
     .fetch_all(db)
     .await?;
     let reviews = rows.into_iter().map(|row| Review {
-        state: match (row.approved, row.rejected) {
+        state: match (row.approved_since.is_some(), row.rejected) {
             (true, _) if row.succeeded => State::Superseded,
             (true, _) => State::Approved,
             (_, true) => State::Rejected,
@@ -156,6 +162,7 @@ async fn load(db: &mut PgConnection, project: i32, ids: &[i32]) -> Result<Vec<Re
         submitted_at: row.time,
         item_id: row.item_id,
         change: row.change,
+        approved_since: row.approved_since,
     });
     Ok(reviews.collect())
 }
@@ -199,22 +206,29 @@ pub async fn frozen_bytes(access: &Access, review: &Review) -> Result<String> {
 pub async fn frozen(access: &Access, review: &Review) -> Result<Document> {
     let mut document: Document = serde_json::from_str(&frozen_bytes(access, review).await?)?;
     document.state = review.state;
-    let approvals =
-        document.sections.iter().position(|section| section.field.as_deref() == Some("approvals"));
-    if let Some(section) = document.sections.get_mut(approvals.unwrap_or(0)) {
-        section.blocks.extend(review.blocks());
-    }
+    document.add_to_approvals(review.blocks());
     Ok(document)
 }
 
-/// Whether a revision of an item had been approved as of a change.
-pub async fn was_approved(access: &Access, item: i32, revision: i32, change: i64) -> Result<bool> {
-    let found = sqlx::query_scalar!(
-        "SELECT id FROM reviews WHERE project_id = $1 AND item_id = $2 AND revision = $3 AND approved_since <= $4 LIMIT 1",
+/// The items and revisions that stood approved as of a change: by the last of their reviews to be decided.
+pub async fn approved_revisions(access: &Access, change: i64) -> Result<HashSet<(i32, i32)>> {
+    let approved = sqlx::query!(
+        "SELECT item_id, revision FROM reviews WHERE project_id = $1 AND least(approved_since, rejected_since) <= $2
+         GROUP BY item_id, revision HAVING max(approved_since) = max(least(approved_since, rejected_since))",
         access.project_id(),
-        item,
-        revision,
         change
     );
-    Ok(found.fetch_optional(access.pool()).await?.is_some())
+    Ok(approved.map(|row| (row.item_id, row.revision)).fetch_all(access.pool()).await?.into_iter().collect())
+}
+
+/// When any of these items was first approved, if that was by a change.
+pub async fn first_approval(access: &Access, items: &[i32], change: i64) -> Result<Option<DateTime<Utc>>> {
+    let time = sqlx::query_scalar!(
+        "SELECT time FROM changes WHERE project_id = $1 AND number <= $3
+           AND number = (SELECT min(approved_since) FROM reviews WHERE project_id = $1 AND item_id = ANY($2))",
+        access.project_id(),
+        items,
+        change
+    );
+    Ok(time.fetch_optional(access.pool()).await?)
 }

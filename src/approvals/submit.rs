@@ -8,8 +8,8 @@ use utoipa::ToSchema;
 
 use super::Review;
 use crate::accounts::{self, User};
-use crate::changes::{Change, Entry, Moment};
-use crate::documents::{self, Extent};
+use crate::changes::{Change, Entry};
+use crate::documents::{self, Extent, Records};
 use crate::error::{Error, Result};
 use crate::items::{self, Item};
 use crate::projects::{Access, Role};
@@ -34,18 +34,18 @@ pub async fn submit(access: &Access, submission: &Submission) -> Result<Vec<Revi
         return Err(Error::field("keys", format!("Choose from 1 to {ITEM_LIMIT} items.")));
     }
     let (project, approvers) = (access.project_id(), approvers(access, &submission.approvers).await?);
-    // A document takes many reads. Other writers wait meanwhile, so that all its figures are of one moment.
+    // Other writers wait meanwhile, so that the figures are those of just before the change that puts them up.
     let _turn = access.app().turn_to_write(project).await;
-    let before = Moment::at(&mut *access.connection().await?, project, None, None).await?;
+    let records = Records::at(access, None).await?.for_good();
     let mut frozen = BTreeMap::new();
     for key in &submission.keys {
         let item = items::get(access, None, key).await?;
         item.require_active()?;
-        let document = serde_json::to_string(&documents::compose(access, &item, Extent::Whole).await?)?;
+        let document = serde_json::to_string(&documents::compose(&records, &item, Extent::Whole).await?)?;
         frozen.insert(item.id, (item, document));
     }
     let mut change = Change::within(access.pool().begin().await?, access).await?;
-    if change.number() != before.change + 1 {
+    if change.number() != records.change() + 1 {
         return Err(Error::Conflict(
             "The project changed while the figures were being frozen. Try again.".into(),
         ));

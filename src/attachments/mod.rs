@@ -134,12 +134,22 @@ pub struct Stored {
     pub hash: Vec<u8>,
 }
 
+impl Stored {
+    pub fn path(&self) -> String {
+        format!("/attachments/{}", self.id)
+    }
+
+    pub fn is_picture(&self) -> bool {
+        picture_type(&self.name).is_some()
+    }
+}
+
 /// The attachments that these items had as of a change, other than any that were purged since.
 pub async fn as_of(access: &Access, items: &[i32], change: i64) -> Result<Vec<Stored>> {
     let stored = sqlx::query_as!(
         Stored,
         "SELECT file.id, key, name, size, hash FROM attachments file JOIN items ON (items.project_id, items.id) = ($1, item_id)
-         WHERE file.project_id = $1 AND item_id = ANY($2) AND since <= $3 AND (until IS NULL OR until > $3) AND NOT purged",
+         WHERE file.project_id = $1 AND item_id = ANY($2) AND since <= $3 AND (until IS NULL OR until > $3) AND NOT purged ORDER BY file.id",
         access.project_id(),
         items,
         change
@@ -151,15 +161,32 @@ pub async fn read(access: &Access, hash: &[u8]) -> Result<Vec<u8>> {
     Ok(access.app().files.get(&location(access, hash)).await?.bytes().await?.into())
 }
 
-pub async fn open(access: &Access, id: i32) -> Result<Response> {
-    let file = sqlx::query!(
+struct Found {
+    name: String,
+    size: i64,
+    hash: Vec<u8>,
+}
+
+async fn find(access: &Access, id: i32) -> Result<Option<Found>> {
+    let file = sqlx::query_as!(
+        Found,
         "SELECT name, size, hash FROM attachments WHERE project_id = $1 AND id = $2 AND NOT purged",
         access.project_id(),
         id
-    )
-    .fetch_optional(access.pool())
-    .await?
-    .ok_or_else(|| missing(id))?;
+    );
+    Ok(file.fetch_optional(access.pool()).await?)
+}
+
+/// The content of an attachment that is named like a picture.
+pub async fn picture(access: &Access, id: i32) -> Result<Option<Vec<u8>>> {
+    let Some(file) = find(access, id).await?.filter(|file| picture_type(&file.name).is_some()) else {
+        return Ok(None);
+    };
+    read(access, &file.hash).await.map(Some)
+}
+
+pub async fn open(access: &Access, id: i32) -> Result<Response> {
+    let file = find(access, id).await?.ok_or_else(|| missing(id))?;
     let content = access.app().files.get(&location(access, &file.hash)).await?.into_stream();
     let picture = picture_type(&file.name);
     let headers = [

@@ -4,6 +4,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
+use crate::changes::Instant;
 use crate::error::{Error, Result};
 use crate::graph::Seen;
 use crate::matrix::Matrix;
@@ -15,9 +16,14 @@ use crate::web::{Listing, Paging};
 #[into_params(parameter_in = Query)]
 pub struct Sides {
     pub from_baseline: Option<String>,
+    /// An instant, in place of a baseline.
+    #[param(value_type = Option<String>, format = DateTime)]
+    pub from_at: Option<Instant>,
     pub from_build: Option<String>,
     /// With none, now.
     pub to_baseline: Option<String>,
+    #[param(value_type = Option<String>, format = DateTime)]
+    pub to_at: Option<Instant>,
     /// With none, each test's newest results.
     pub to_build: Option<String>,
     /// Narrows both sides.
@@ -49,19 +55,20 @@ pub struct Compared {
     pub differences: Vec<Difference>,
 }
 
-/// The requirements that differ, broken ones first.
 pub async fn compare(access: &Access, sides: &Sides, paging: &Paging) -> Result<Listing<Compared>> {
-    if sides.from_baseline.is_none() && sides.from_build.is_none() {
+    if sides.from_baseline.is_none() && sides.from_at.is_none() && sides.from_build.is_none() {
         return Err(Error::field("from_baseline", "Give a baseline or a build to compare with."));
     }
-    let side = |baseline: &Option<String>, build: &Option<String>| ScopeQuery {
+    let side = |baseline: &Option<String>, at, build: &Option<String>| ScopeQuery {
         plan: sides.plan.clone(),
         baseline: baseline.clone(),
+        at,
         build: build.clone(),
         ..ScopeQuery::default()
     };
-    let from = Matrix::load(access, &side(&sides.from_baseline, &sides.from_build), None).await?;
-    let to = Matrix::load(access, &side(&sides.to_baseline, &sides.to_build), None).await?;
+    let from =
+        Matrix::load(access, &side(&sides.from_baseline, sides.from_at, &sides.from_build), None).await?;
+    let to = Matrix::load(access, &side(&sides.to_baseline, sides.to_at, &sides.to_build), None).await?;
     for (field, name, matrix) in
         [("from_build", &sides.from_build, &from), ("to_build", &sides.to_build, &to)]
     {
@@ -72,18 +79,23 @@ pub async fn compare(access: &Access, sides: &Sides, paging: &Paging) -> Result<
             ));
         }
     }
+    paging.slice(between(&from, &to), |row| format!("{} {}", row.key, row.title))
+}
+
+/// The requirements that differ, broken ones first.
+pub fn between(from: &Matrix, to: &Matrix) -> Vec<Compared> {
     let mut before: HashMap<i32, _> =
-        requirements(&from).map(|(seen, verdict)| (seen.id, (seen, verdict))).collect();
+        requirements(from).map(|(seen, verdict)| (seen.id, (seen, verdict))).collect();
     let mut rows: Vec<Compared> =
-        requirements(&to).map(|new| row(&new.0, before.remove(&new.0.id), Some(new))).collect();
+        requirements(to).map(|new| row(&new.0, before.remove(&new.0.id), Some(new))).collect();
     rows.extend(
-        requirements(&from)
+        requirements(from)
             .filter(|old| before.contains_key(&old.0.id))
             .map(|old| row(&old.0, Some(old), None)),
     );
     rows.retain(|row| !row.differences.is_empty());
     rows.sort_by_key(|row| row.differences[0]);
-    paging.slice(rows, |row| format!("{} {}", row.key, row.title))
+    rows
 }
 
 fn requirements(matrix: &Matrix) -> impl Iterator<Item = (Seen<'_>, Verdict)> {

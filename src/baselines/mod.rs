@@ -6,7 +6,7 @@ pub mod pages;
 
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
-use sqlx::PgConnection;
+
 use utoipa::ToSchema;
 
 use crate::changes::{Change, Entry, Instant};
@@ -71,14 +71,23 @@ pub async fn list(access: &Access) -> Result<Vec<Baseline>> {
     Ok(baselines.fetch_all(access.pool()).await?)
 }
 
-pub async fn instant(db: &mut PgConnection, project: i32, name: &str) -> Result<Instant> {
+/// The instant that a query names in one of its two ways, if any.
+pub async fn instant(
+    access: &Access,
+    baseline: Option<&str>,
+    at: Option<Instant>,
+) -> Result<Option<Instant>> {
+    let Some(name) = baseline else { return Ok(at) };
+    if at.is_some() {
+        return Err(Error::field("baseline", "Give either a baseline or `at`."));
+    }
     let at = sqlx::query_scalar!(
         "SELECT at FROM baselines WHERE project_id = $1 AND folded_name = $2",
-        project,
+        access.project_id(),
         text::fold(name)
     );
-    at.fetch_optional(db)
-        .await?
-        .map(Instant)
-        .ok_or_else(|| Error::NotFound(format!("There is no baseline {}.", text::quoted(name))))
+    let at = at.fetch_optional(access.pool()).await?;
+    Ok(Some(Instant(
+        at.ok_or_else(|| Error::NotFound(format!("There is no baseline {}.", text::quoted(name))))?,
+    )))
 }

@@ -147,3 +147,15 @@ pub async fn recent_names(access: &Access) -> Result<Vec<String>> {
     );
     Ok(names.fetch_all(access.pool()).await?)
 }
+
+/// All the names that the build with this one had as of a change.
+pub async fn names(access: &Access, name: &str, change: i64) -> Result<Vec<String>> {
+    let names = sqlx::query_scalar!(
+        "SELECT name FROM build_names WHERE project_id = $1 AND since <= $3
+           AND build_id = (SELECT build_id FROM build_names WHERE project_id = $1 AND folded_name = $2) ORDER BY since",
+        access.project_id(),
+        text::fold(name),
+        change
+    );
+    Ok(names.fetch_all(access.pool()).await?)
+}

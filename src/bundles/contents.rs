@@ -70,7 +70,7 @@ impl Bundle {
         let matrix = Matrix::load(access, &scope, None).await?;
         let mut bundle = Self::default();
         bundle.add_document(access, "summary", review).await?;
-        let plan = matrix.evaluation.scope.plan.and_then(|plan| matrix.graph().item(plan));
+        let plan = matrix.plan();
         if let Some(plan) = plan {
             let signed_by_then = |of_plan: &&Review| {
                 of_plan.revision == plan.revision
@@ -122,7 +122,7 @@ impl Bundle {
         self.add(format!("{folder}/document.json"), approvals::frozen_bytes(access, review).await?);
         self.add(
             format!("{folder}/document.html"),
-            standalone(access, approvals::frozen(access, review).await?)?,
+            standalone(access, approvals::frozen(access, review).await?).await?,
         );
         let signed = json!({"key": review.key, "revision": review.revision, "hash": review.hash, "signatures": review.signatures});
         self.add(format!("{folder}/signatures.json"), serde_json::to_vec_pretty(&signed)?);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{Read, Seek};
+use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -17,6 +17,9 @@ const TEXT_LIMIT: u64 = 16 << 20;
 pub fn run(path: &Path) -> Result<()> {
     let file = File::open(path).with_context(|| format!("cannot open {}", path.display()))?;
     let mut zip = ZipArchive::new(file).context("this is not a zip file")?;
+    // The library shows one entry for each name, and another program might unpack the other.
+    let entries = count_entries(File::open(path)?, zip.central_directory_start())?;
+    ensure!(entries == zip.len(), "a file has been added under the name of another");
     let manifest = text(&mut zip, MANIFEST)?;
     let lines = manifest.lines().map(|line| {
         line.split_once("  ").map(|(hash, path)| (path, hash)).context("the manifest is damaged")
@@ -26,7 +29,8 @@ pub fn run(path: &Path) -> Result<()> {
     for index in 0..zip.len() {
         let mut entry = zip.by_index(index)?;
         let name = entry.name().to_owned();
-        if !entry.is_dir() && name != MANIFEST {
+        let is_folder = name.ends_with('/') && entry.read(&mut [0])? == 0;
+        if !is_folder && name != MANIFEST {
             let hash = hash(&mut entry).with_context(|| format!("{name} is damaged"))?;
             match listed.get(name.as_str()) {
                 None => bail!("{name} has been added"),
@@ -48,6 +52,19 @@ pub fn run(path: &Path) -> Result<()> {
     println!("Bundle: {}", hex::encode(Sha256::digest(&manifest)));
     println!("Compare the bundle's hash with the one on the summary's Approval tab.");
     Ok(())
+}
+
+/// Counts the records of a zip's central directory. Each has 46 bytes, and three parts whose lengths are among those.
+fn count_entries(file: File, start: u64) -> Result<usize> {
+    let (mut file, mut record, mut count) = (BufReader::new(file), [0; 46], 0);
+    file.seek(SeekFrom::Start(start))?;
+    while file.read_exact(&mut record).is_ok() && record.starts_with(b"PK\x01\x02") {
+        file.seek_relative(
+            [28, 30, 32].iter().map(|&at| i64::from(u16::from_le_bytes([record[at], record[at + 1]]))).sum(),
+        )?;
+        count += 1;
+    }
+    Ok(count)
 }
 
 fn text(zip: &mut ZipArchive<impl Read + Seek>, name: &str) -> Result<String> {

@@ -7,15 +7,18 @@ pub mod pages;
 pub mod trail;
 
 use chrono::{DateTime, Utc};
+use serde::Deserialize;
 use sha2::{Digest, Sha256};
 use sqlx::{PgConnection, Postgres, Transaction};
 use tokio::sync::OwnedMutexGuard;
+use utoipa::IntoParams;
 
 pub use moment::{Instant, Moment};
 
 use crate::error::{Error, Result};
 use crate::graph::View;
 use crate::projects::{Access, Role};
+use crate::text;
 
 /// A write in progress. It holds its project's write lock, and stores nothing unless it is committed.
 pub struct Change<'a> {
@@ -36,11 +39,26 @@ pub struct Entry {
     pub summary: String,
     pub item: Option<i32>,
     pub person: Option<i32>,
+    pub why: Why,
+}
+
+/// What a person gives as their reason for a change.
+#[derive(Clone, Default, Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+pub struct Why {
+    /// Why, for the audit trail and for summary reports.
+    pub reason: Option<String>,
+}
+
+impl From<Option<String>> for Why {
+    fn from(reason: Option<String>) -> Self {
+        Self { reason }
+    }
 }
 
 impl Entry {
     pub fn new(action: &'static str, summary: impl Into<String>) -> Self {
-        Self { action, summary: summary.into(), item: None, person: None }
+        Self { action, summary: summary.into(), item: None, person: None, why: Why::default() }
     }
 
     pub fn on(item: i32, action: &'static str, summary: impl Into<String>) -> Self {
@@ -111,6 +129,7 @@ impl<'a> Change<'a> {
 
     pub async fn commit(mut self, entry: Entry) -> Result<()> {
         let (project, number, user) = (self.project_id(), self.number(), self.access.user().id);
+        let reason = text::line("reason", &entry.why.reason.unwrap_or_default(), text::TITLE_LIMIT)?;
         // From taking its time until it is visible, the change holds a lock that `Moment::at` waits for.
         let time = sqlx::query_scalar!(
             r#"SELECT greatest(clock_timestamp(), (SELECT max(time) FROM changes WHERE project_id = $1) + interval '1 microsecond') AS "time!"
@@ -128,11 +147,12 @@ impl<'a> Change<'a> {
             item_id: entry.item,
             person_id: entry.person,
             summary: entry.summary,
+            reason,
             content_hash: self.content.finalize().to_vec(),
             hash: vec![],
         };
         sqlx::query!(
-            "INSERT INTO changes VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
+            "INSERT INTO changes VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
             project,
             number,
             time,
@@ -143,7 +163,8 @@ impl<'a> Change<'a> {
             link.summary,
             link.content_hash,
             link.hash_after(&self.previous_hash),
-            self.alters_graph
+            self.alters_graph,
+            link.reason
         )
         .execute(&mut *self.transaction)
         .await?;

@@ -90,3 +90,9 @@ impl TryFrom<String> for Instant {
         })
     }
 }
+
+impl std::fmt::Display for Instant {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(&self.0.to_rfc3339_opts(chrono::SecondsFormat::Micros, true))
+    }
+}

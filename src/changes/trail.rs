@@ -1,6 +1,7 @@
 //! Reading and checking the audit trail.
 
 use chrono::{DateTime, Utc};
+use foldhash::HashMap;
 use futures_util::{Stream, TryStreamExt};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -21,6 +22,7 @@ pub(super) struct Link {
     pub item_id: Option<i32>,
     pub person_id: Option<i32>,
     pub summary: String,
+    pub reason: String,
     pub content_hash: Vec<u8>,
     pub hash: Vec<u8>,
 }
@@ -28,12 +30,12 @@ pub(super) struct Link {
 impl Link {
     /// docs/architecture.md states this format; stored hashes depend on it.
     pub fn hash_after(&self, previous: &[u8]) -> Vec<u8> {
-        let Self { number, user_id, action, summary, .. } = self;
+        let Self { number, user_id, action, summary, reason, .. } = self;
         let (item, person) = (self.item_id.unwrap_or(0), self.person_id.unwrap_or(0));
         let (previous, content, time) =
             (hex::encode(previous), hex::encode(&self.content_hash), self.time.timestamp_micros());
         Sha256::digest(format!(
-            "{previous}\n{number}\n{time}\n{user_id}\n{action}\n{item}\n{person}\n{content}\n{summary}"
+            "{previous}\n{number}\n{time}\n{user_id}\n{action}\n{item}\n{person}\n{content}\n{reason}\n{summary}"
         ))
         .to_vec()
     }
@@ -47,6 +49,8 @@ pub struct AuditEntry {
     /// Such as `item.edit` or `results.import`.
     pub action: String,
     pub summary: String,
+    /// Why, if its author said so.
+    pub reason: Option<String>,
     /// The key of the item that it is chiefly about.
     pub item: Option<String>,
     pub kind: Option<Kind>,
@@ -69,7 +73,7 @@ pub async fn list(access: &Access, filter: &TrailFilter, paging: &Paging) -> Res
     };
     let entries = sqlx::query_as!(
         AuditEntry,
-        r#"SELECT number, time, author.name AS author, action, concat_ws(' ', summary, person.name) AS "summary!",
+        r#"SELECT number, time, author.name AS author, action, concat_ws(' ', summary, person.name) AS "summary!", nullif(reason, '') AS reason,
                   items.key AS "item?", items.kind AS "kind?: Kind", encode(hash, 'hex') AS "hash!"
            FROM changes JOIN users author ON author.id = user_id LEFT JOIN users person ON person.id = person_id
            LEFT JOIN items ON (items.project_id, items.id) = (changes.project_id, item_id)
@@ -98,6 +102,25 @@ pub async fn list(access: &Access, filter: &TrailFilter, paging: &Paging) -> Res
     Ok(paging.keyset(entries, total, |entry| entry.number.to_string()))
 }
 
+/// Who made a change, when, and why.
+pub struct Authorship {
+    pub number: i64,
+    pub author: String,
+    pub time: DateTime<Utc>,
+    /// Empty if none was given.
+    pub reason: String,
+}
+
+pub async fn authorships(access: &Access, changes: Vec<i64>) -> Result<HashMap<i64, Authorship>> {
+    let found = sqlx::query_as!(
+        Authorship,
+        "SELECT number, name AS author, time, reason FROM changes JOIN users ON users.id = user_id WHERE project_id = $1 AND number = ANY($2)",
+        access.project_id(),
+        &changes
+    );
+    Ok(found.fetch_all(access.pool()).await?.into_iter().map(|found| (found.number, found)).collect())
+}
+
 #[derive(Serialize, ToSchema)]
 pub struct ChainCheck {
     /// How many changes fit the chain.
@@ -111,7 +134,7 @@ pub struct ChainCheck {
 fn links(access: &Access, until: i64) -> impl Stream<Item = sqlx::Result<Link>> + Unpin {
     sqlx::query_as!(
         Link,
-        "SELECT number, time, user_id, action, item_id, person_id, summary, content_hash, hash
+        "SELECT number, time, user_id, action, item_id, person_id, summary, reason, content_hash, hash
          FROM changes WHERE project_id = $1 AND number <= $2 ORDER BY number",
         access.project_id(),
         until
@@ -125,7 +148,7 @@ pub async fn export(access: &Access, until: i64) -> Result<String> {
         let (content_hash, hash) = (hex::encode(link.content_hash), hex::encode(link.hash));
         let entry = serde_json::json!({
             "number": link.number, "time": link.time, "user_id": link.user_id, "action": link.action, "item_id": link.item_id,
-            "person_id": link.person_id, "summary": link.summary, "content_hash": content_hash, "hash": hash,
+            "person_id": link.person_id, "summary": link.summary, "reason": link.reason, "content_hash": content_hash, "hash": hash,
         });
         format!("{entry}\n")
     };

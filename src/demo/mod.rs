@@ -3,6 +3,7 @@
 
 mod pipeline;
 
+use chrono::{TimeDelta, Utc};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::json;
@@ -19,6 +20,7 @@ use crate::items::save::{self, Draft};
 use crate::items::{self, Kind};
 use crate::projects::{self, Access, NewProject};
 use crate::runs::by_hand::{self, Recording};
+use crate::transmittals;
 use crate::waivers::{self, Subject, Terms};
 use crate::web::upload::File;
 
@@ -59,7 +61,12 @@ async fn create_project(app: &App, owner: &User) -> Result<Access> {
 }
 
 async fn add(access: &Access, entries: &str) -> Result<()> {
-    for Entry { kind, results, draft } in serde_json::from_str::<Vec<Entry>>(entries)? {
+    // The plan's days are written as `{-3 days}`, so that it is always under way.
+    let today = Utc::now().date_naive();
+    let entries = (-14..=14).fold(entries.to_owned(), |text, days| {
+        text.replace(&format!("{{{days:+} days}}"), &(today + TimeDelta::days(days)).to_string())
+    });
+    for Entry { kind, results, draft } in serde_json::from_str::<Vec<Entry>>(&entries)? {
         let item = save::create(access, kind, draft).await?;
         for recording in results {
             by_hand::record(access, &item.key, recording).await?;
@@ -75,6 +82,9 @@ async fn follow_up(access: &Access) -> Result<()> {
     save::update(access, Kind::Requirement, "REQ-12", from(longer)?).await?;
     let stricter = json!({"revision": 1, "outputs": "The export opens in a spreadsheet, and its total equals the payout to the cent."});
     save::update(access, Kind::Case, "TC-10", from(stricter)?).await?;
+    let reworded = json!({"revision": 1, "title": "Pay with the keyboard alone", "editorial": true, "reason": "The old title was often misread."});
+    save::update(access, Kind::Case, "TC-6", from(reworded)?).await?;
+    transmittals::accept(access, "TR-1").await?;
     builds::add_name(access, &Naming { build: "2.4.0-rc3".into(), name: "9f2c41e".into() }).await?;
 
     let subject = Subject {

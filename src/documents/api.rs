@@ -1,17 +1,20 @@
+use axum::http::StatusCode;
 use axum::response::Response;
+use serde_json::Value;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use super::Document;
-use super::export::{self, Rendering};
+use super::export::{Reading, Rendering};
+use super::summary::draft::{self, Drafting};
 use crate::app::App;
 use crate::error::Result;
-use crate::items::{Key, Kind};
+use crate::items::{Key, Kind, schema};
 use crate::projects::Access;
-use crate::web::{Path, Query};
+use crate::web::{Json, Path, Query};
 
 pub fn routes() -> OpenApiRouter<App> {
-    OpenApiRouter::new().routes(routes!(show))
+    OpenApiRouter::new().routes(routes!(show)).routes(routes!(draft_summary))
 }
 
 /// Read it in the sections of IEEE 829, as JSON or as a file
@@ -19,7 +22,8 @@ pub fn routes() -> OpenApiRouter<App> {
     get, path = "/{collection}/{key}/document", tag = "items", params(Rendering),
     responses((status = 200, content(
         (Document = "application/json"), (String = "text/html"), ("application/pdf"),
-        ("application/vnd.openxmlformats-officedocument.wordprocessingml.document")
+        ("application/vnd.openxmlformats-officedocument.wordprocessingml.document"),
+        ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet")
     )))
 )]
 async fn show(
@@ -28,6 +32,15 @@ async fn show(
     Path(Key { key }): Path<Key>,
     Query(rendering): Query<Rendering>,
 ) -> Result<Response> {
-    let (item, version) = export::read(&access, kind, &key, &rendering).await?;
-    export::file(&access, &item, version.document, &rendering).await
+    Reading::of(&access, kind, &key, &rendering).await?.file(&rendering).await
+}
+
+/// Draft the summary of this plan on a build
+#[utoipa::path(post, path = "/plans/{key}/summaries", tag = "plans", responses((status = 201, description = "The new summary", body = Object)))]
+async fn draft_summary(
+    access: Access,
+    Path(Key { key }): Path<Key>,
+    Json(drafting): Json<Drafting>,
+) -> Result<(StatusCode, Json<Value>)> {
+    Ok((StatusCode::CREATED, Json(schema::present(draft::draft(&access, &key, drafting).await?, false)?)))
 }

@@ -3,17 +3,19 @@
 use askama::Template;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
+use foldhash::HashSet;
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
-use super::Document;
-use super::paper::{self, docx, pdf};
-use super::version::Version;
+use super::paper::{self, docx, pdf, pictures};
+use super::version::{Version, Wanted};
+use super::{Document, Extent, Records, workbook};
+use crate::baselines;
+use crate::changes::Instant;
 use crate::error::{Error, Result};
-use crate::items::{self, Item, Kind, store};
-use crate::links::{self, Listed};
+use crate::items::{self, Item, Kind};
 use crate::projects::Access;
-use crate::web::{Json, Paging, assets, download, filters};
+use crate::web::{Json, assets, download, filters};
 
 const DOCX: &str = "application/vnd.openxmlformats-officedocument.wordprocessingml.document";
 const DOCUMENT_LIMIT: usize = 1_000;
@@ -34,6 +36,11 @@ pub struct Rendering {
     #[serde(default)]
     #[param(required = false)]
     live: bool,
+    /// As it stood at this instant.
+    #[param(value_type = Option<String>, format = DateTime)]
+    at: Option<Instant>,
+    /// The name of a baseline, in place of `at`.
+    baseline: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, ToSchema)]
@@ -43,55 +50,109 @@ pub enum Format {
     Html,
     Pdf,
     Docx,
+    /// Each of its tables, in full.
+    Xlsx,
 }
 
-pub async fn read(access: &Access, kind: Kind, key: &str, rendering: &Rendering) -> Result<(Item, Version)> {
-    if !kind.is_document() {
-        return Err(Error::NotFound(format!("A {kind} is not one of the eight documents.")));
-    }
-    let item = items::get(access, Some(kind), key).await?;
-    let version = Version::read(access, &item, rendering.review, rendering.live).await?;
-    Ok((item, version))
+/// A document that was asked for.
+pub struct Reading<'a> {
+    records: Records<'a>,
+    /// As it is now.
+    pub item: Item,
+    pub version: Version,
 }
 
-pub async fn file(
-    access: &Access,
-    item: &Item,
-    document: Document,
-    rendering: &Rendering,
-) -> Result<Response> {
-    let format = rendering.format.unwrap_or(Format::Json);
-    if rendering.whole && (item.kind != Kind::Plan || !matches!(format, Format::Pdf | Format::Docx)) {
-        return Err(Error::field("whole", "Only a plan, as pdf or docx, can be exported whole."));
+impl<'a> Reading<'a> {
+    pub async fn of(access: &'a Access, kind: Kind, key: &str, rendering: &Rendering) -> Result<Self> {
+        if rendering.whole
+            && (kind != Kind::Plan || !matches!(rendering.format, Some(Format::Pdf | Format::Docx)))
+        {
+            return Err(Error::field("whole", "Only a plan, as pdf or docx, can be exported whole."));
+        }
+        let at = baselines::instant(access, rendering.baseline.as_deref(), rendering.at).await?;
+        let wanted = match rendering.review {
+            Some(_) if at.is_some() || rendering.live => {
+                return Err(Error::field(
+                    "review",
+                    "A review is frozen, so it takes no `at`, `baseline` or `live`.",
+                ));
+            }
+            Some(id) => Wanted::Review(id),
+            None if rendering.live => Wanted::Live,
+            None => Wanted::Standing,
+        };
+        let (item, records) = (items::get(access, Some(kind), key).await?, Records::at(access, at).await?);
+        let version = Version::read(&records, &records.item(&item).await?, wanted).await?;
+        Ok(Self { records, item, version })
     }
-    let others = if rendering.whole { belonging_to(access, item).await? } else { vec![] };
-    let named = |ending: &str, content_type| download(&format!("{}.{ending}", item.key), content_type, false);
-    Ok(match format {
-        Format::Json => Json(document).into_response(),
-        Format::Html => {
-            let policy =
-                [(header::CONTENT_SECURITY_POLICY, "sandbox; default-src 'none'; style-src 'unsafe-inline'")];
-            (named("html", "text/html; charset=utf-8"), policy, standalone(access, document)?).into_response()
-        }
-        Format::Pdf => {
-            (named("pdf", "application/pdf"), pdf::render(&paper::paper(access, &document, &others)).await?)
-                .into_response()
-        }
-        Format::Docx => {
-            let paper = paper::paper(access, &document, &others);
-            (named("docx", DOCX), access.app().compute(move || docx::render(&paper)).await?).into_response()
-        }
-    })
+
+    pub async fn file(self, rendering: &Rendering) -> Result<Response> {
+        let (access, key) = (self.records.access, self.item.key.clone());
+        let named = |ending: &str, content_type| download(&format!("{key}.{ending}"), content_type, false);
+        Ok(match rendering.format.unwrap_or(Format::Json) {
+            Format::Json => Json(self.version.document).into_response(),
+            Format::Html => {
+                let policy = [(
+                    header::CONTENT_SECURITY_POLICY,
+                    "sandbox; default-src 'none'; img-src data:; style-src 'unsafe-inline'",
+                )];
+                (
+                    named("html", "text/html; charset=utf-8"),
+                    policy,
+                    standalone(access, self.version.document).await?,
+                )
+                    .into_response()
+            }
+            Format::Pdf => {
+                (named("pdf", "application/pdf"), pdf::render(&self.paper(rendering.whole).await?).await?)
+                    .into_response()
+            }
+            Format::Docx => {
+                let paper = self.paper(rendering.whole).await?;
+                (named("docx", DOCX), access.app().compute(move || docx::render(&paper)).await?)
+                    .into_response()
+            }
+            Format::Xlsx => {
+                let document = self.in_full().await?;
+                (
+                    named("xlsx", workbook::CONTENT_TYPE),
+                    access.app().compute(move || workbook::of_document(&document)).await?,
+                )
+                    .into_response()
+            }
+        })
+    }
+
+    async fn paper(&self, whole: bool) -> Result<paper::Paper> {
+        let others = if whole { belonging_to(&self.records, &self.item).await? } else { vec![] };
+        pictures::load(
+            self.records.access,
+            paper::paper(self.records.access, &self.version.document, &others),
+        )
+        .await
+    }
+
+    /// A frozen document's tables are cut short, but the past never moves, so they can be worked out again.
+    async fn in_full(self) -> Result<Document> {
+        let records = match &self.version.review {
+            Some(review) => Records::frozen_by(self.records.access, review).await?.in_full(),
+            None => self.records.in_full(),
+        };
+        let mut document = super::compose(&records, &records.item(&self.item).await?, Extent::Whole).await?;
+        (document.state, document.as_of) = (self.version.document.state, self.version.document.as_of);
+        document.add_to_approvals(self.version.review.iter().flat_map(|review| review.blocks()));
+        Ok(document)
+    }
 }
 
 /// One HTML file that needs no other.
-pub fn standalone(access: &Access, document: Document) -> Result<String> {
-    Ok(Standalone {
+pub async fn standalone(access: &Access, document: Document) -> Result<String> {
+    let page = Standalone {
         document,
         base: format!("{}{}", access.app().url, access.path("")),
         style: assets::style_sheet(),
-    }
-    .render()?)
+    };
+    pictures::embed(access, page.render()?).await
 }
 
 #[derive(Template)]
@@ -103,41 +164,22 @@ struct Standalone {
 }
 
 /// A plan's documents, in the standard's order.
-async fn belonging_to(access: &Access, plan: &Item) -> Result<Vec<Document>> {
-    let relations = [
-        (Kind::Design, "plan"),
-        (Kind::Design, "cases"),
-        (Kind::Procedure, "design"),
-        (Kind::Transmittal, "plan"),
-        (Kind::Summary, "plan"),
-    ];
-    let relations = relations.map(|(kind, field)| links::field_relation(kind, field));
-    let mut found = linked(access, plan, &relations).await?;
-    for index in 0..found.len() {
-        if found[index].kind == Kind::Design {
-            let more = linked(access, &found[index], &relations).await?;
-            found.extend(more);
-        }
-    }
-    found.retain(|item| item.id != plan.id);
-    found.sort_by_cached_key(|item| (item.kind as u8, items::keys::sort_key(&item.key)));
-    found.dedup_by_key(|item| item.id);
-    if found.len() > DOCUMENT_LIMIT {
+async fn belonging_to(records: &Records<'_>, plan: &Item) -> Result<Vec<Document>> {
+    let below = records.documents_of(plan.id).await?;
+    let cases = below
+        .iter()
+        .flat_map(|item| item.content.texts("cases"))
+        .filter_map(|key| records.graph.find(Kind::Case, key));
+    let ids: HashSet<i32> = below.iter().map(|item| item.id).chain(cases.map(|case| case.id)).collect();
+    if ids.len() > DOCUMENT_LIMIT {
         return Err(Error::TooLarge(format!(
             "{} has over {DOCUMENT_LIMIT} documents, which is too many for one file.",
             plan.key
         )));
     }
     let mut documents = Vec::new();
-    for item in &found {
-        documents.push(Version::read(access, item, None, false).await?.document);
+    for item in &records.active(&Vec::from_iter(ids)).await? {
+        documents.push(Version::read(records, item, Wanted::Standing).await?.document);
     }
     Ok(documents)
-}
-
-async fn linked(access: &Access, item: &Item, relations: &[String]) -> Result<Vec<Item>> {
-    let links = links::list(access, item, Listed::All, &Paging::everything()).await?.items;
-    let ids: Vec<i32> =
-        links.iter().filter(|link| relations.contains(&link.relation)).map(|link| link.item.id).collect();
-    store::load(access.project_id(), &mut *access.connection().await?, &ids).await
 }

@@ -6,18 +6,26 @@ pub mod export;
 pub mod model;
 pub mod pages;
 pub mod paper;
-mod report;
+mod records;
+mod summary;
 pub mod version;
+pub mod workbook;
 
-pub use derived::cells;
+pub use derived::fields::cells;
+pub use derived::incident::IncidentPart;
+pub use derived::log::LogPart;
+pub use derived::plan::PlanPart;
+pub use derived::transmittal::TransmittalPart;
 pub use model::Document;
-pub use report::Finding;
+pub use records::Records;
+pub use summary::Finding;
 
 use crate::error::Result;
 use crate::items::{Item, Kind};
-use crate::projects::Access;
-use model::{Block, Composed};
-use report::Report;
+use derived::plan::Planned;
+use derived::{fields, incident, log, transmittal};
+use model::{Block, Completeness, Composed};
+use summary::Report;
 
 pub struct Section {
     title: &'static str,
@@ -41,15 +49,28 @@ impl Section {
 pub enum Derived {
     /// A field that holds a table, or the keys of other items.
     Field(&'static str),
-    /// The items of a kind that name this one.
-    Referrers(Kind),
+    /// The items of a kind that name this one in a field.
+    Referrers(Kind, &'static str),
     Verifies,
-    PlanRequirements,
-    RunEntries,
-    SuiteErrors,
-    /// A plan's exit criteria, by each test's newest results.
-    Gate,
+    Plan(PlanPart),
+    Transmittal(TransmittalPart),
+    Log(LogPart),
+    Incident(IncidentPart),
     Report(Finding),
+}
+
+impl Derived {
+    /// Whether an item's own page has it among its links, its evidence or its tabs.
+    fn is_shown_elsewhere(self) -> bool {
+        matches!(
+            self,
+            Self::Referrers(..)
+                | Self::Verifies
+                | Self::Plan(PlanPart::Deliverables)
+                | Self::Transmittal(TransmittalPart::Acceptance)
+                | Self::Log(LogPart::Entries)
+        )
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -60,24 +81,37 @@ pub enum Extent {
     Overview,
 }
 
-pub async fn compose(access: &Access, item: &Item, extent: Extent) -> Result<Document> {
-    let (spec, facts) = (item.kind.spec(), derived::facts(access, item).await?);
-    let report = if item.kind == Kind::Summary { Some(Report::load(access, item).await?) } else { None };
+pub async fn compose(records: &Records<'_>, item: &Item, extent: Extent) -> Result<Document> {
+    let (spec, facts) = (item.kind.spec(), fields::facts(records, item).await?);
+    // What several sections rest on is loaded once.
+    let report = if item.kind == Kind::Summary { Some(Report::load(records, item).await?) } else { None };
+    let plan = if item.kind == Kind::Plan { Some(Planned::load(records, item).await?) } else { None };
     let mut sections = Vec::new();
     for section in spec.sections {
         let field = section.field.and_then(|name| spec.shape.field(name));
         let text = field.map_or("", |field| item.content.text(field.name)).to_owned();
-        let mut blocks = Vec::from_iter(
-            (field.is_none() && extent == Extent::Whole).then(|| Block::Facts { facts: facts.clone() }),
-        );
-        for part in section.derived {
-            match (part, extent, &report) {
-                (Derived::Verifies | Derived::RunEntries | Derived::Referrers(_), Extent::Overview, _) => {}
-                (Derived::Report(finding), _, Some(report)) => {
-                    blocks.extend(report.blocks(access, *finding).await?)
+        let mut blocks = Vec::new();
+        if field.is_none() && extent == Extent::Whole {
+            blocks.push(Block::Facts { facts: facts.clone() });
+            blocks.extend(fields::attachments(records, item).await?);
+        }
+        for part in
+            section.derived.iter().filter(|part| extent == Extent::Whole || !part.is_shown_elsewhere())
+        {
+            let derived = match (*part, &plan, &report) {
+                (Derived::Field(name), ..) => vec![fields::field(records, item, name).await?],
+                (Derived::Referrers(kind, field), ..) => {
+                    vec![fields::referrers(records, item, kind, field).await?]
                 }
-                _ => blocks.extend(derived::block(access, item, *part).await?),
-            }
+                (Derived::Verifies, ..) => vec![fields::verifies(records, "Verifies", item.id)],
+                (Derived::Transmittal(part), ..) => transmittal::blocks(records, item, part).await?,
+                (Derived::Log(part), ..) => log::blocks(records, item, part).await?,
+                (Derived::Incident(part), ..) => incident::blocks(records, item, part).await?,
+                (Derived::Plan(part), Some(plan), _) => plan.blocks(part).await?,
+                (Derived::Report(finding), _, Some(report)) => report.blocks(finding).await?,
+                (Derived::Plan(_) | Derived::Report(_), ..) => vec![],
+            };
+            blocks.extend(derived.into_iter().flatten());
         }
         let title = match (extent, field) {
             (Extent::Whole, _) => section.title,
@@ -101,6 +135,8 @@ pub async fn compose(access: &Access, item: &Item, extent: Extent) -> Result<Doc
         key: item.key.clone(),
         title: item.title().to_owned(),
         revision: item.revision,
+        as_of: None,
+        completeness: Completeness::of(&sections),
         front: report.map(|report| report.front()).unwrap_or_default(),
         sections,
         facts,

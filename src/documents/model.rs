@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use crate::approvals::State;
-use crate::items::Kind;
-use crate::verdicts::{Reason, Tally};
+use crate::items::{Item, Kind};
+use crate::text;
+use crate::verdicts::{Reason, Tally, Verdict};
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Document {
@@ -16,6 +17,9 @@ pub struct Document {
     pub title: String,
     pub revision: i32,
     pub state: State,
+    /// The past instant at which it is read, in words.
+    pub as_of: Option<String>,
+    pub completeness: Completeness,
     /// What a reader should see first: for a summary, its verdict.
     pub front: Vec<Block>,
     pub sections: Vec<Composed>,
@@ -35,6 +39,33 @@ impl Document {
             State::Draft | State::Lapsed => "Draft",
         }
     }
+
+    /// Where signatures stand: under Approvals, or with the identifier if the standard has no such section.
+    pub fn add_to_approvals(&mut self, blocks: impl IntoIterator<Item = Block>) {
+        let place = self.sections.iter().position(Composed::is_approvals).unwrap_or(0);
+        self.sections[place].blocks.extend(blocks);
+    }
+
+    /// What a header on paper says of it.
+    pub fn identity(&self) -> String {
+        let as_of = self.as_of.as_ref().map_or_else(String::new, |as_of| format!(" · {as_of}"));
+        format!("{}, revision {} · {}{as_of}", self.key, self.revision, self.standing())
+    }
+}
+
+/// Of the sections between the identifier and the approvals.
+#[derive(Serialize, Deserialize, ToSchema)]
+pub struct Completeness {
+    /// Those with written text, or with something from the records.
+    pub filled: usize,
+    pub total: usize,
+}
+
+impl Completeness {
+    pub fn of(sections: &[Composed]) -> Self {
+        let counted = sections.iter().filter(|section| section.field.is_some() && !section.is_approvals());
+        Self { filled: counted.clone().filter(|section| !section.is_empty()).count(), total: counted.count() }
+    }
 }
 
 #[derive(Serialize, Deserialize, ToSchema)]
@@ -51,6 +82,16 @@ pub struct Composed {
     pub blocks: Vec<Block>,
 }
 
+impl Composed {
+    pub fn is_empty(&self) -> bool {
+        self.text.is_empty() && self.blocks.is_empty()
+    }
+
+    fn is_approvals(&self) -> bool {
+        self.field.as_deref() == Some("approvals")
+    }
+}
+
 #[derive(Serialize, Deserialize, ToSchema)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Block {
@@ -61,6 +102,10 @@ pub enum Block {
     Sentence {
         text: String,
     },
+    /// Markdown.
+    Prose {
+        text: String,
+    },
     Facts {
         facts: Vec<Fact>,
     },
@@ -69,6 +114,11 @@ pub enum Block {
         caption: String,
         counts: Tally,
         path: String,
+    },
+    /// A bar for each of some groups.
+    Chart {
+        caption: String,
+        groups: Vec<Group>,
     },
     /// `more` says what was left out of a long table.
     Table {
@@ -82,6 +132,12 @@ pub enum Block {
 impl Block {
     pub fn sentence(text: impl Into<String>) -> Self {
         Self::Sentence { text: text.into() }
+    }
+
+    /// Those of the facts that have a value, if any has.
+    pub fn facts(facts: impl IntoIterator<Item = Fact>) -> Option<Self> {
+        let facts: Vec<Fact> = facts.into_iter().filter(|fact| !fact.values.is_empty()).collect();
+        (!facts.is_empty()).then_some(Self::Facts { facts })
     }
 
     /// A table, unless it has no rows.
@@ -110,9 +166,21 @@ impl Block {
 }
 
 #[derive(Clone, Serialize, Deserialize, ToSchema)]
+pub struct Group {
+    pub name: Cell,
+    pub counts: Tally,
+}
+
+#[derive(Clone, Serialize, Deserialize, ToSchema)]
 pub struct Fact {
     pub label: String,
     pub values: Vec<Cell>,
+}
+
+impl Fact {
+    pub fn new(label: &str, values: impl IntoIterator<Item = Cell>) -> Self {
+        Self { label: label.into(), values: values.into_iter().collect() }
+    }
 }
 
 #[derive(Clone, Serialize, Deserialize, ToSchema)]
@@ -162,6 +230,28 @@ impl Cell {
 
     pub fn key(kind: Kind, key: &str) -> Self {
         Self { path: Some(kind.path(key)), ..Self::new(Style::Key, key) }
+    }
+
+    pub fn item(item: &Item) -> Self {
+        Self::key(item.kind, &item.key)
+    }
+
+    /// A title or a message, short enough for a row.
+    pub fn brief(text: &str) -> Self {
+        Self::plain(text::cut_middle(text, 300, "…"))
+    }
+
+    pub fn verdict(verdict: Option<Verdict>) -> Self {
+        verdict.map_or(Self::plain(""), |verdict| Self::new(Style::Status, verdict))
+    }
+
+    /// A value of a choice, in words.
+    pub fn label(choice: Option<impl ToString>) -> Self {
+        Self::optional(choice.map(|choice| text::label(&choice.to_string())))
+    }
+
+    pub fn day(day: Option<chrono::NaiveDate>) -> Self {
+        Self::optional(day.map(|day| day.format("%-d %b %Y")))
     }
 
     pub fn time(time: chrono::DateTime<chrono::Utc>) -> Self {

@@ -1,20 +1,24 @@
 use askama::Template;
 use askama_web::WebTemplate;
 use axum::Router;
-use axum::response::{IntoResponse, Response};
-use axum::routing::get;
+use axum::response::{IntoResponse, Redirect, Response};
+use axum::routing::{get, post};
 
-use super::Document;
-use super::export::{self, Rendering};
+use super::export::{Reading, Rendering};
+use super::summary::draft::{self, Drafting};
+use super::{Document, Records};
 use crate::app::App;
 use crate::approvals::Review;
+use crate::baselines::{self, Baseline};
 use crate::error::Result;
 use crate::items::{self, Item, Key, Kind};
 use crate::projects::Access;
-use crate::web::{Frame, Here, Path, Query, filters};
+use crate::web::{Form, Frame, Here, Path, Query, filters, redirect};
 
 pub fn routes() -> Router<App> {
-    Router::new().route("/{collection}/{key}/document", get(show))
+    Router::new()
+        .route("/{collection}/{key}/document", get(show))
+        .route("/plans/{key}/summaries", post(draft_summary))
 }
 
 #[derive(Template, WebTemplate)]
@@ -26,6 +30,7 @@ struct DocumentPage {
     document: Document,
     review: Option<Review>,
     has_moved: bool,
+    baselines: Vec<Baseline>,
 }
 
 async fn show(
@@ -35,11 +40,27 @@ async fn show(
     Path(Key { key }): Path<Key>,
     Query(rendering): Query<Rendering>,
 ) -> Result<Response> {
-    let (item, version) = export::read(&access, kind, &key, &rendering).await?;
+    let reading = Reading::of(&access, kind, &key, &rendering).await?;
     if rendering.format.is_some() {
-        return export::file(&access, &item, version.document, &rendering).await;
+        return reading.file(&rendering).await;
     }
-    let (frame, has_moved) = (items::pages::frame(&access, &item), version.has_moved(&access, &item).await?);
-    Ok(DocumentPage { frame, here, item, document: version.document, review: version.review, has_moved }
-        .into_response())
+    let Reading { item, version, .. } = reading;
+    let page = DocumentPage {
+        frame: items::pages::frame(&access, &item),
+        has_moved: version.has_moved(&Records::at(&access, None).await?, &item).await?,
+        baselines: baselines::list(&access).await?,
+        document: version.document,
+        review: version.review,
+        here,
+        item,
+    };
+    Ok(page.into_response())
+}
+
+async fn draft_summary(
+    access: Access,
+    Path(Key { key }): Path<Key>,
+    Form(drafting): Form<Drafting>,
+) -> Result<Redirect> {
+    Ok(redirect(&access.path(&(draft::draft(&access, &key, drafting).await?.path() + "/document"))))
 }

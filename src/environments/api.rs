@@ -4,6 +4,7 @@ use utoipa_axum::routes;
 
 use super::Environment;
 use crate::app::App;
+use crate::changes::Why;
 use crate::error::Result;
 use crate::projects::Access;
 use crate::web::{Json, Listing, Paging, Path, Query};
@@ -19,13 +20,17 @@ async fn list(access: Access, Query(paging): Query<Paging>) -> Result<Json<Listi
 }
 
 /// Archive an environment, which leaves its results out of every verdict (managers)
-#[utoipa::path(delete, path = "/environments/{name}", tag = "builds and environments", responses((status = 204)))]
-async fn archive(access: Access, Path((_project, name)): Path<(String, String)>) -> Result<StatusCode> {
-    super::set_archived(&access, &name, true).await.map(|()| StatusCode::NO_CONTENT)
+#[utoipa::path(delete, path = "/environments/{name}", tag = "builds and environments", params(Why), responses((status = 204)))]
+async fn archive(
+    access: Access,
+    Path((_project, name)): Path<(String, String)>,
+    Query(why): Query<Why>,
+) -> Result<StatusCode> {
+    super::set_archived(&access, &name, true, why).await.map(|()| StatusCode::NO_CONTENT)
 }
 
 /// Restore an archived environment (managers)
 #[utoipa::path(post, path = "/environments/{name}/restore", tag = "builds and environments", responses((status = 204)))]
 async fn restore(access: Access, Path((_project, name)): Path<(String, String)>) -> Result<StatusCode> {
-    super::set_archived(&access, &name, false).await.map(|()| StatusCode::NO_CONTENT)
+    super::set_archived(&access, &name, false, Why::default()).await.map(|()| StatusCode::NO_CONTENT)
 }

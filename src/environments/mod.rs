@@ -6,7 +6,7 @@ pub mod pages;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::changes::{Change, Entry};
+use crate::changes::{Change, Entry, Why};
 use crate::error::{Error, Result};
 use crate::items::archive;
 use crate::projects::{Access, Role};
@@ -74,7 +74,7 @@ pub async fn names(access: &Access) -> Result<Vec<String>> {
         .collect())
 }
 
-pub async fn set_archived(access: &Access, name: &str, archived: bool) -> Result<()> {
+pub async fn set_archived(access: &Access, name: &str, archived: bool, why: Why) -> Result<()> {
     let mut change = Change::begin(access, Role::Manager).await?;
     let found = change.graph().await?.environment_named(name);
     let environment =
@@ -86,5 +86,7 @@ pub async fn set_archived(access: &Access, name: &str, archived: bool) -> Result
     archive::record(&mut change, "environment", &[environment.id], archived).await?;
     let (action, verb) =
         if archived { ("environment.archive", "Archived") } else { ("environment.restore", "Restored") };
-    change.commit(Entry::new(action, format!("{verb} the environment {}", environment.name))).await
+    change
+        .commit(Entry { why, ..Entry::new(action, format!("{verb} the environment {}", environment.name)) })
+        .await
 }

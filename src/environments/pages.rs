@@ -16,10 +16,11 @@ pub fn routes() -> Router<App> {
 struct Archival {
     name: String,
     archived: bool,
+    reason: Option<String>,
 }
 
 async fn set_archived(access: Access, Form(form): Form<Archival>) -> Result<Redirect> {
-    super::set_archived(&access, &form.name, form.archived)
+    super::set_archived(&access, &form.name, form.archived, form.reason.into())
         .await
         .map(|()| redirect(&access.path("/settings")))
 }

@@ -6,11 +6,11 @@ use utoipa_axum::routes;
 use super::Gate;
 use crate::app::App;
 use crate::changes::Instant;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::items::Key;
 use crate::projects::Access;
 use crate::verdicts::ScopeQuery;
-use crate::web::{Json, Path, Query};
+use crate::web::{Here, Json, Path, Query};
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new().routes(routes!(show))
@@ -45,6 +45,11 @@ async fn show(
     access: Access,
     Path(Key { key }): Path<Key>,
     Query(query): Query<GateQuery>,
+    here: Here,
 ) -> Result<Json<Gate>> {
+    // Elsewhere an empty value is none. Here an unset variable in a pipeline would have other builds' results judged.
+    if query.build.is_none() && here.has("build") {
+        return Err(Error::field("build", "This is empty. Name the build, or leave the parameter out."));
+    }
     Gate::load(&access, &query.scope(key)).await.map(Json)
 }

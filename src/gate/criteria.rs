@@ -7,7 +7,20 @@ use crate::kinds::{Priority, Severity};
 use crate::text::counted;
 use crate::verdicts::{Tally, Verdict};
 
-choice! { Measure { RequirementsPassed, CasesRun, PassRate, NoFailedCases, OpenIncidents, NoStaleEvidence, NoSuiteErrors, PlanApproved } }
+choice! { Measure { RequirementsPassed, CasesRun, PassRate, NoFailedCases, OpenIncidents, NoStaleEvidence, NoSuiteErrors, PlanApproved, RequirementsApproved, CasesApproved } }
+
+impl Measure {
+    fn is_share(self) -> bool {
+        matches!(
+            self,
+            Self::RequirementsPassed
+                | Self::CasesRun
+                | Self::PassRate
+                | Self::RequirementsApproved
+                | Self::CasesApproved
+        )
+    }
+}
 
 row! { Criterion {
     kind: Option<Measure> = ("Criterion", Measure::WIDGET),
@@ -23,7 +36,11 @@ pub struct Figures {
     pub stale_links: usize,
     pub cases: Tally,
     pub has_results: bool,
+    pub plan_archived: bool,
+    /// Whether, and for how many, the newest revision is approved.
     pub plan_approved: bool,
+    pub approved_requirements: usize,
+    pub approved_cases: usize,
     pub suite_errors: usize,
     pub open_incidents: Vec<Option<Severity>>,
 }
@@ -53,15 +70,11 @@ impl Criterion {
             _ if self.severity.is_some() && kind != Measure::OpenIncidents => {
                 refuse("severity", "Only open_incidents takes a severity.")
             }
-            (_, None)
-            | (Measure::RequirementsPassed | Measure::CasesRun | Measure::PassRate, Some(0.0..=100.0)) => {
-                Ok(())
-            }
+            (_, None) => Ok(()),
+            (_, Some(0.0..=100.0)) if kind.is_share() => Ok(()),
             (Measure::OpenIncidents, Some(most)) if most >= 0.0 && most.fract() == 0.0 => Ok(()),
             (Measure::OpenIncidents, _) => refuse("limit", "Give a whole number of incidents."),
-            (Measure::RequirementsPassed | Measure::CasesRun | Measure::PassRate, _) => {
-                refuse("limit", "Give a percentage from 0 to 100.")
-            }
+            _ if kind.is_share() => refuse("limit", "Give a percentage from 0 to 100."),
             _ => refuse("limit", "This criterion takes no limit."),
         }
     }
@@ -99,19 +112,29 @@ impl Criterion {
                 let which = self
                     .priority
                     .map(|least| format!(" of {least} priority{}", and_above(least == Priority::Critical)));
-                (
-                    self.share(
-                        tally.passed,
-                        tally.total(),
-                        &format!("requirements{} have passed", which.unwrap_or_default()),
-                    ),
-                    "/matrix",
-                )
+                let (name, met, actual) = self.share(
+                    tally.passed,
+                    tally.total(),
+                    &format!("requirements{} have passed", which.unwrap_or_default()),
+                );
+                let unranked =
+                    self.priority.map_or(0, |_| figures.requirements.total() - figures.by_priority.len());
+                ((name, met, actual + &not_counted(unranked, "priority")), "/matrix")
             }
-            Measure::CasesRun => (
-                self.share(cases.passed + cases.failed + cases.stale, cases.total(), "cases have been run"),
-                "/matrix/cases",
+            Measure::RequirementsApproved => (
+                self.share(
+                    figures.approved_requirements,
+                    figures.requirements.total(),
+                    "requirements are approved",
+                ),
+                "/requirements",
             ),
+            Measure::CasesApproved => {
+                (self.share(figures.approved_cases, cases.total(), "cases are approved"), "/matrix/cases")
+            }
+            Measure::CasesRun => {
+                (self.share(cases.run(), cases.total(), "cases have been run"), "/matrix/cases")
+            }
             Measure::PassRate => (
                 self.share(cases.passed, cases.total() - cases.not_run, "cases with a result have passed"),
                 "/matrix/cases",
@@ -166,13 +189,25 @@ impl Criterion {
                 let which = self
                     .severity
                     .map(|least| format!(" of {least} severity{}", and_above(least == Severity::Critical)));
+                let ungraded = self.severity.map_or(0, |_| {
+                    figures.open_incidents.iter().filter(|severity| severity.is_none()).count()
+                });
                 (
-                    (many + &which.unwrap_or_default(), Some(open <= most), format!("{open} open")),
+                    (
+                        many + &which.unwrap_or_default(),
+                        Some(open <= most),
+                        format!("{open} open{}", not_counted(ungraded, "severity")),
+                    ),
                     "/incidents",
                 )
             }
         }
     }
+}
+
+/// A criterion that picks by priority or severity says how many it could not place.
+fn not_counted(count: usize, lacking: &str) -> String {
+    if count == 0 { String::new() } else { format!(", not counting {count} with no {lacking}") }
 }
 
 fn and_above(is_highest: bool) -> &'static str {
@@ -188,6 +223,9 @@ pub fn evaluate(criteria: &[Criterion], figures: &Figures, scope: &str) -> Vec<F
     if is_empty && judged.iter().all(|((_, met, _), _)| met.is_some()) {
         let actual = if figures.has_results { "no requirements" } else { "no results" };
         judged.push((("The scope has requirements and results".into(), None, actual.into()), "/matrix"));
+    }
+    if figures.plan_archived {
+        judged.push((("The plan is in force".into(), Some(false), "archived".into()), "/plans"));
     }
     let finding = |((name, met, actual), page): ((String, Option<bool>, String), &str)| Finding {
         name,

@@ -60,21 +60,23 @@ impl Gate {
         let requirement =
             |row: &crate::verdicts::tree::Row| Some((graph.item(row.id)?.outline.priority?, row.verdict?));
         let counted = || matrix.rows.iter().filter(|row| !row.heading);
-        let plan = matrix.evaluation.scope.plan.and_then(|plan| graph.item(plan));
+        let plan = matrix.plan();
+        let approved = approvals::approved_revisions(access, graph.moment.change).await?;
+        let is_approved =
+            |id: &i32| graph.item(*id).is_some_and(|item| approved.contains(&(item.id, item.revision)));
+        let cases = Cases::of(matrix);
         let figures = Figures {
-            plan_approved: match plan {
-                Some(plan) => {
-                    approvals::was_approved(access, plan.id, plan.revision, graph.moment.change).await?
-                }
-                None => false,
-            },
+            plan_archived: plan.is_some_and(|plan| plan.archived),
+            plan_approved: plan.is_some_and(|plan| is_approved(&plan.id)),
+            approved_requirements: counted().filter(|row| is_approved(&row.id)).count(),
+            approved_cases: cases.ids().filter(is_approved).count(),
             requirements: matrix.summary,
             by_priority: counted().filter_map(requirement).collect(),
             stale_links: counted()
                 .flat_map(|row| &row.links)
                 .filter(|link| link.verdict == crate::verdicts::Verdict::Stale)
                 .count(),
-            cases: Cases::of(matrix).tally(),
+            cases: cases.tally(),
             has_results: matrix.evaluation.cases().any(|(_, case)| !case.cells.is_empty()),
             suite_errors: matrix.evaluation.suite_errors(access).await?.len(),
             open_incidents: incidents::open(access, graph.moment.change, None)

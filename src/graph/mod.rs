@@ -18,7 +18,7 @@ use tokio::sync::Mutex;
 
 pub use view::{Seen, Verification, View};
 
-use crate::changes::Moment;
+use crate::changes::{Instant, Moment};
 use crate::error::Result;
 use crate::items::Kind;
 use crate::kinds::{Plan, Priority};
@@ -35,8 +35,13 @@ pub fn holds(kind: Kind) -> bool {
 }
 
 pub async fn now(access: &Access) -> Result<View> {
+    at(access, None, None).await
+}
+
+/// The graph at an instant, or now, but no later than the change `until`.
+pub async fn at(access: &Access, instant: Option<Instant>, until: Option<i64>) -> Result<View> {
     let (project, db) = (access.project_id(), &mut *access.connection().await?);
-    let moment = Moment::at(db, project, None, None).await?;
+    let moment = Moment::at(db, project, instant, until).await?;
     access.app().graphs.view(db, project, moment).await
 }
 
@@ -133,6 +138,8 @@ pub struct Outline {
     pub heading: bool,
     pub priority: Option<Priority>,
     pub tags: Box<[String]>,
+    /// Not always short, but few cases have any, and a plan lists those of all its cases.
+    pub environmental_needs: Box<str>,
     aliases: Box<[String]>,
 }
 

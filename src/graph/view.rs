@@ -39,6 +39,11 @@ impl Seen<'_> {
         self.node.versions.partition_point(|version| version.change <= change).max(1) as i32
     }
 
+    /// The change that created it.
+    pub fn created(&self) -> i64 {
+        self.node.versions[0].change
+    }
+
     pub fn reference(&self) -> Reference {
         Reference {
             id: self.id,

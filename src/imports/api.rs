@@ -6,10 +6,11 @@ use utoipa_axum::routes;
 use super::uploads::{self, Upload};
 use super::{Parameters, Reply, SIZE_LIMIT};
 use crate::app::App;
+use crate::changes::Why;
 use crate::error::Result;
 use crate::items::{self, Key, Kind};
 use crate::projects::{Access, Role};
-use crate::results::withdraw::{self, Withdrawal};
+use crate::results::withdraw;
 use crate::web::{Json, Listing, Paging, Path, Query, upload};
 
 pub fn routes() -> OpenApiRouter<App> {
@@ -35,13 +36,13 @@ async fn import(
 }
 
 /// Withdraw all that an upload reported
-#[utoipa::path(delete, path = "/imports/{id}", tag = "results", params(Withdrawal), responses((status = 204)))]
+#[utoipa::path(delete, path = "/imports/{id}", tag = "results", params(Why), responses((status = 204)))]
 async fn withdraw_upload(
     access: Access,
     Path((_project, id)): Path<(String, i32)>,
-    Query(withdrawal): Query<Withdrawal>,
+    Query(why): Query<Why>,
 ) -> Result<StatusCode> {
-    withdraw::upload(&access, id, &withdrawal).await.map(|()| StatusCode::NO_CONTENT)
+    withdraw::upload(&access, id, why).await.map(|()| StatusCode::NO_CONTENT)
 }
 
 /// List a run's uploads

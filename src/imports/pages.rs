@@ -7,10 +7,11 @@ use axum::routing::{get, post};
 
 use super::SIZE_LIMIT;
 use crate::app::App;
+use crate::changes::Why;
 use crate::error::Result;
 use crate::items::Kind;
 use crate::projects::{Access, Role};
-use crate::results::withdraw::{self, Withdrawal};
+use crate::results::withdraw;
 use crate::web::upload::Upload;
 use crate::web::{Form, Frame, Here, Path, extract, redirect};
 use crate::{builds, environments};
@@ -60,7 +61,7 @@ async fn withdraw_upload(
     access: Access,
     here: Here,
     Path((_, id)): Path<(String, i32)>,
-    Form(withdrawal): Form<Withdrawal>,
+    Form(why): Form<Why>,
 ) -> Result<Redirect> {
-    withdraw::upload(&access, id, &withdrawal).await.map(|()| here.back(&access.path("/runs")))
+    withdraw::upload(&access, id, why).await.map(|()| here.back(&access.path("/runs")))
 }

@@ -11,6 +11,7 @@ use super::save::{self, Draft, Edit};
 use super::schema::{AnyItem, AnyItemDraft, AnyItemEdit, AnyItemList, present};
 use super::{Key, Kind, Reference, archive};
 use crate::app::App;
+use crate::changes::Why;
 use crate::error::Result;
 use crate::projects::Access;
 use crate::web::{Json, Listing, Paging, Path, Query};
@@ -65,15 +66,20 @@ async fn update(
 }
 
 /// Archive one
-#[utoipa::path(delete, path = "/{collection}/{key}", tag = "items", responses((status = 204)))]
-async fn archive_one(access: Access, kind: Kind, Path(Key { key }): Path<Key>) -> Result<StatusCode> {
-    archive::set(&access, Some(kind), &[&key], true).await.map(|()| StatusCode::NO_CONTENT)
+#[utoipa::path(delete, path = "/{collection}/{key}", tag = "items", params(Why), responses((status = 204)))]
+async fn archive_one(
+    access: Access,
+    kind: Kind,
+    Path(Key { key }): Path<Key>,
+    Query(why): Query<Why>,
+) -> Result<StatusCode> {
+    archive::set(&access, Some(kind), &[&key], true, why).await.map(|()| StatusCode::NO_CONTENT)
 }
 
 /// Restore an archived one
 #[utoipa::path(post, path = "/{collection}/{key}/restore", tag = "items", responses((status = 204)))]
 async fn restore(access: Access, kind: Kind, Path(Key { key }): Path<Key>) -> Result<StatusCode> {
-    archive::set(&access, Some(kind), &[&key], false).await.map(|()| StatusCode::NO_CONTENT)
+    archive::set(&access, Some(kind), &[&key], false, Why::default()).await.map(|()| StatusCode::NO_CONTENT)
 }
 
 /// List its revisions, newest first, each with what it changed
@@ -105,12 +111,20 @@ pub struct Archival {
     /// Restore them instead.
     #[serde(default)]
     pub restore: bool,
+    /// Why, for the audit trail and for summary reports.
+    pub reason: Option<String>,
 }
 
 impl Archival {
     pub async fn apply(&self, access: &Access) -> Result<()> {
-        archive::set(access, None, &self.keys.iter().map(String::as_str).collect::<Vec<_>>(), !self.restore)
-            .await
+        archive::set(
+            access,
+            None,
+            &self.keys.iter().map(String::as_str).collect::<Vec<_>>(),
+            !self.restore,
+            self.reason.clone().into(),
+        )
+        .await
     }
 }
 

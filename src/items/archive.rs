@@ -1,13 +1,13 @@
 //! Archiving and restoring. Nothing is deleted, and each archival keeps when it began and ended.
 
 use super::{Kind, Reference, store};
-use crate::changes::{Change, Entry};
+use crate::changes::{Change, Entry, Why};
 use crate::error::{Error, Result};
 use crate::projects::{Access, Role};
 use crate::{graph, results, text};
 
 /// Archives or restores all these items, which must be of `kind` if that is given, or none of them.
-pub async fn set(access: &Access, kind: Option<Kind>, keys: &[&str], archived: bool) -> Result<()> {
+pub async fn set(access: &Access, kind: Option<Kind>, keys: &[&str], archived: bool, why: Why) -> Result<()> {
     let mut change = Change::begin(access, Role::Tester).await?;
     let found = store::resolve(access.project_id(), change.db(), keys).await?;
     let named = keys.iter().map(|key| {
@@ -23,7 +23,7 @@ pub async fn set(access: &Access, kind: Option<Kind>, keys: &[&str], archived: b
     let (action, verb) = if archived { ("item.archive", "Archived") } else { ("item.restore", "Restored") };
     let keys: Vec<&str> = items.iter().map(|item| item.key.as_str()).collect();
     let entry = Entry::new(action, format!("{verb} {}", keys.join(", ")));
-    change.commit(Entry { item: (items.len() == 1).then_some(first.id), ..entry }).await
+    change.commit(Entry { item: (items.len() == 1).then_some(first.id), why, ..entry }).await
 }
 
 pub async fn set_within(change: &mut Change<'_>, items: &[&Reference], archived: bool) -> Result<()> {

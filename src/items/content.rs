@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use chrono::{Datelike, NaiveDate};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -58,6 +59,13 @@ impl Content {
             Some(Value::Array(entries)) => entries.iter().filter_map(Value::as_str).collect(),
             other => other.and_then(Value::as_str).into_iter().collect(),
         }
+    }
+
+    /// The keys of the items that a field names.
+    pub fn keys(&self, field: &Field) -> Vec<&str> {
+        let Some(column) = field.widget.key_column() else { return self.texts(field.name) };
+        let rows = self.0.get(field.name).and_then(Value::as_array).into_iter().flatten();
+        rows.map(|row| row[column.name].as_str().unwrap_or_default()).collect()
     }
 
     pub fn rows(&self, field: &str) -> Vec<Self> {
@@ -183,7 +191,7 @@ fn tidy(widget: Widget, value: Value, place: &str) -> Result<Value> {
 fn tidy_text(widget: Widget, value: &Value, place: &str) -> Result<String> {
     let given = value.as_str().ok_or_else(|| Error::field(place, "Give text, in quotes."))?;
     match widget {
-        Widget::Title => text::line(place, given, text::TITLE_LIMIT),
+        Widget::Title | Widget::Address => text::line(place, given, text::TITLE_LIMIT),
         Widget::Prose => text::prose(place, given),
         Widget::Aliases => keys::checked(place, given),
         Widget::Branch => text::line(place, text::branch(given.trim()), text::NAME_LIMIT),
@@ -193,6 +201,16 @@ fn tidy_text(widget: Widget, value: &Value, place: &str) -> Result<String> {
                 place,
                 format!("{} is not one of: {}.", text::quoted(given), choices.join(", ")),
             )),
+        },
+        Widget::Date => match given.trim() {
+            "" => Ok(String::new()),
+            day => match day.parse::<NaiveDate>() {
+                Ok(day) if (1900..=9999).contains(&day.year()) => Ok(day.to_string()),
+                _ => Err(Error::field(
+                    place,
+                    format!("{} is not a day, such as 2027-01-31.", text::quoted(day)),
+                )),
+            },
         },
         Widget::Tags if given.contains(',') => Err(Error::field(place, "A tag cannot hold a comma.")),
         _ => text::line(place, given, text::NAME_LIMIT),

@@ -19,8 +19,12 @@ pub enum Widget {
     /// Markdown.
     Prose,
     Line,
+    /// A line that can be as long as a web address.
+    Address,
     Flag,
     Number,
+    /// A day, as in 2027-01-31.
+    Date,
     Choice(&'static [&'static str]),
     Tags,
     Aliases,
@@ -49,8 +53,18 @@ impl Widget {
         matches!(self, Self::Tags | Self::Aliases | Self::Items(_) | Self::Environments)
     }
 
+    /// The kind of item that it names. In a table, one column at most names any.
     pub fn refers_to(self) -> Option<Kind> {
-        if let Self::Item(kind) | Self::Items(kind) = self { Some(kind) } else { None }
+        match self {
+            Self::Item(kind) | Self::Items(kind) => Some(kind),
+            _ => self.key_column()?.widget.refers_to(),
+        }
+    }
+
+    /// The column of a table that names items.
+    pub fn key_column(self) -> Option<&'static Field> {
+        let Self::Table(columns) = self else { return None };
+        columns.iter().find(|column| column.widget.refers_to().is_some())
     }
 }
 

@@ -16,10 +16,10 @@ use crate::error::{Error, Result};
 use crate::projects::{Access, Role};
 use crate::web::pages::OwnErrorPage;
 use crate::web::{Form, Frame, Path, filters, redirect};
-use crate::{builds, environments};
+use crate::{builds, environments, starting_texts};
 
 /// The long fields that a form shows at once. Its other sections are folded away until they are wanted.
-const EVERYDAY: [&str; 4] = ["text", "steps", "description", "exit_criteria"];
+const EVERYDAY: [&str; 6] = ["text", "steps", "description", "exit_criteria", "exclusions", "items"];
 
 #[derive(Template, WebTemplate)]
 #[template(path = "items/form.html")]
@@ -43,8 +43,8 @@ pub struct FormPage {
 }
 
 impl FormPage {
-    pub async fn prefilled(access: &Access, kind: Kind, content: &Content) -> Result<Self> {
-        Self::new(access, kind, None, content, Sent(vec![])).await
+    pub async fn prefilled(access: &Access, kind: Kind, content: Content) -> Result<Self> {
+        Self::new(access, kind, None, &starting_texts::fill(access, kind, content).await?, Sent(vec![])).await
     }
 
     async fn new(
@@ -110,7 +110,7 @@ pub async fn new_page(access: Access, kind: Kind, RawQuery(query): RawQuery) -> 
     if kind == Kind::Run && content.title().is_empty() {
         content.0.insert("title".into(), chrono::Utc::now().format("Run of %-d %b %Y").to_string().into());
     }
-    FormPage::new(&access, kind, None, &content, sent).await
+    Ok(FormPage { sent, ..FormPage::prefilled(&access, kind, content).await? })
 }
 
 pub async fn create(
@@ -147,7 +147,12 @@ pub async fn update(
     let sent = Sent(pairs);
     let mut mine = sent.content(kind);
     let revision = sent.one("revision").parse().map_err(|_| Error::field("revision", "Give a number."))?;
-    let edit = Edit { revision, editorial: !sent.one("editorial").is_empty(), fields: mine.0.clone() };
+    let edit = Edit {
+        revision,
+        editorial: !sent.one("editorial").is_empty(),
+        reason: Some(sent.one("reason").into()),
+        fields: mine.0.clone(),
+    };
     let error = match save::update(&access, kind, &key, edit).await {
         Ok(item) => return Ok(redirect(&access.path(&item.path())).into_response()),
         Err(error) => error,

@@ -5,7 +5,7 @@ pub mod archive;
 mod content;
 pub mod diff;
 pub mod fields;
-mod form;
+pub mod form;
 pub mod form_pages;
 pub mod keys;
 pub mod list;
@@ -31,7 +31,7 @@ use crate::projects::Access;
 use crate::text;
 use crate::web::Path;
 
-/// An item at its newest revision.
+/// An item at its newest revision, or as it stood at some moment.
 pub struct Item {
     pub id: i32,
     pub kind: Kind,

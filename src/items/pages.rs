@@ -17,13 +17,13 @@ use crate::app::App;
 use crate::approvals::{self, State};
 use crate::attachments::{self, Attachment};
 use crate::comments::{self, Comment};
-use crate::documents::{self, Document, version};
+use crate::documents::{self, Document, Records, version};
 use crate::error::Result;
 use crate::links::{self, Link};
 use crate::projects::Access;
 use crate::runs::{self, Progress};
 use crate::web::{Form, Frame, Here, Json, Listing, Paging, Path, Query, filters, redirect};
-use crate::{matrix, text};
+use crate::{matrix, text, transmittals};
 
 pub fn routes() -> Router<App> {
     Router::new()
@@ -145,6 +145,8 @@ struct ItemPage {
     document: Document,
     /// What the verdict rule says of a requirement or a case, as markup.
     evidence: String,
+    /// Whether a transmittal has been accepted, as markup.
+    reception: String,
     state: State,
     links: Listing<Link>,
     comments: Vec<Comment>,
@@ -170,9 +172,15 @@ async fn show(
 
 async fn details(access: Access, kind: Kind, Path(Key { key }): Path<Key>) -> Result<ItemPage> {
     let item = super::get(&access, Some(kind), &key).await?;
+    let records = Records::at(&access, None).await?;
     Ok(ItemPage {
         frame: frame(&access, &item),
-        document: documents::compose(&access, &item, documents::Extent::Overview).await?,
+        reception: if kind == Kind::Transmittal {
+            transmittals::pages::panel(&records, &item).await?
+        } else {
+            String::new()
+        },
+        document: documents::compose(&records, &item, documents::Extent::Overview).await?,
         state: version::standing(&approvals::of_item(&access, item.id).await?, &item)
             .map_or(State::Draft, |review| review.state),
         evidence: matrix::panels::render(&access, &item).await?,

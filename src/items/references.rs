@@ -1,6 +1,6 @@
 //! What an item's fields name: other items, which become links, and builds and environments.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
 
@@ -34,21 +34,27 @@ pub async fn resolve(
 ) -> Result<Changes> {
     let mut changes = Vec::new();
     for field in kind.spec().shape.fields {
-        let old = item.map(|item| item.content.texts(field.name)).unwrap_or_default();
+        let old = item.map(|item| item.content.keys(field)).unwrap_or_default();
         match field.widget.refers_to() {
             None => name_places(change, field, content.0.get_mut(field.name)).await?,
-            Some(target) if old != content.texts(field.name) => {
+            Some(target) if old != content.keys(field) => {
                 let old = store::resolve(change.project_id(), change.db(), &old).await?;
                 let old: HashSet<i32> = old.values().map(|found| found.id).collect();
-                let new = named_items(change, field.name, target, &content.texts(field.name), &old).await?;
-                if let (Some(item), Some(parent), true) = (item, new.first(), target == kind) {
-                    refuse_cycle(change, field, item, parent).await?;
+                let keys = content.keys(field);
+                if let Some(index) = keys.iter().position(|key| key.is_empty()) {
+                    return Err(Error::field(
+                        format!("{}[{index}]", field.name),
+                        format!("Name a {target}."),
+                    ));
                 }
-                if let Some(value) = content.0.get_mut(field.name) {
-                    let mut keys = new.iter().map(|found| Value::from(found.key.as_str()));
-                    *value =
-                        if field.widget.is_list() { keys.collect() } else { keys.next().unwrap_or_default() };
+                let new = named_items(change, field.name, target, &keys, &old).await?;
+                if field.widget.key_column().is_some() && new.len() < keys.len() {
+                    return Err(Error::field(field.name, format!("Two rows name the same {target}.")));
                 }
+                if let Some(item) = item.filter(|_| target == kind) {
+                    refuse_cycle(change, field, item, &new).await?;
+                }
+                content.0.get_mut(field.name).into_iter().for_each(|value| respell(field, value, &new));
                 let new: HashSet<i32> = new.iter().map(|found| found.id).collect();
                 changes.push((
                     links::field_relation(kind, field.name),
@@ -85,19 +91,49 @@ pub async fn named_items(
     Ok(named)
 }
 
-async fn refuse_cycle(change: &mut Change<'_>, field: &Field, item: &Item, parent: &Reference) -> Result<()> {
-    let graph = change.graph().await?;
-    let mut path = vec![item.key.as_str()];
-    for ancestor in graph.lineage(parent.id) {
-        path.push(ancestor.key);
-        if ancestor.id == item.id {
-            return Err(Error::field(
-                field.name,
-                format!("This would make a cycle among parents: {}.", path.join(" → ")),
-            ));
+fn respell(field: &Field, value: &mut Value, named: &[Reference]) {
+    let mut keys = named.iter().map(|found| Value::from(found.key.as_str()));
+    match (field.widget.key_column(), value) {
+        (Some(column), Value::Array(rows)) => {
+            rows.iter_mut().zip(keys).for_each(|(row, key)| row[column.name] = key)
         }
+        (_, value) if field.widget.is_list() => *value = keys.collect(),
+        (_, value) => *value = keys.next().unwrap_or_default(),
     }
-    Ok(())
+}
+
+/// Refuses to let an item name others of its kind that lead back to it through the same field.
+async fn refuse_cycle(
+    change: &mut Change<'_>,
+    field: &Field,
+    item: &Item,
+    named: &[Reference],
+) -> Result<()> {
+    // Each item from which this one can be reached, with a next step on the way. The links have no cycle yet.
+    let steps = sqlx::query!(
+        r#"WITH RECURSIVE step AS (
+               SELECT $2::integer AS source, 0 AS target
+               UNION
+               SELECT links.source, links.target FROM step JOIN links ON (project_id, links.target, relation) = ($1, step.source, $3) AND until IS NULL
+           )
+           SELECT source AS "id!", target AS "next!", (SELECT key FROM items WHERE project_id = $1 AND id = source) AS "key!" FROM step"#,
+        change.project_id(),
+        item.id,
+        links::field_relation(item.kind, field.name)
+    );
+    let steps: HashMap<i32, _> =
+        steps.fetch_all(change.db()).await?.into_iter().map(|step| (step.id, step)).collect();
+    let first = named.iter().find_map(|other| steps.get(&other.id));
+    let way: Vec<&str> =
+        std::iter::successors(first, |step| steps.get(&step.next)).map(|step| step.key.as_str()).collect();
+    if way.is_empty() {
+        return Ok(());
+    }
+    let among = field.name.trim_end_matches('s');
+    Err(Error::field(
+        field.name,
+        format!("This would make a cycle among {among}s: {} → {}.", item.key, way.join(" → ")),
+    ))
 }
 
 /// Builds and environments come into being when they are first named.

@@ -35,6 +35,8 @@ pub struct Edit {
     /// The author's word that the meaning is unchanged, so that evidence stays fresh.
     #[serde(default)]
     pub editorial: bool,
+    /// Why, for the audit trail and for summary reports.
+    pub reason: Option<String>,
     /// The fields to change. `null` empties one.
     #[serde(flatten)]
     pub fields: Map<String, Value>,
@@ -106,7 +108,7 @@ pub async fn update(access: &Access, kind: Kind, key: &str, edit: Edit) -> Resul
     let labels: Vec<_> = changed.iter().map(|field| text::fold(field.label)).collect();
     let manner = if editorial { ", as editorial" } else { "" };
     let summary = format!("Saved revision {number} of {}{manner}: {}", item.key, labels.join(", "));
-    change.commit(Entry::on(item.id, "item.edit", summary)).await?;
+    change.commit(Entry { why: edit.reason.into(), ..Entry::on(item.id, "item.edit", summary) }).await?;
     super::get(access, Some(kind), &item.key).await
 }
 
@@ -123,11 +125,9 @@ async fn follow(
     references.store(change, id).await?;
     if old.0.get("exit_criteria") != new.0.get("exit_criteria") {
         change.access().require(Role::Manager)?;
-        new.typed::<Plan>()?
-            .exit_criteria
-            .iter()
-            .enumerate()
-            .try_for_each(|(index, criterion)| criterion.check(index))?;
+    }
+    if kind == Kind::Plan {
+        new.typed::<Plan>()?.check()?;
     }
     if kind == Kind::Run {
         runs::place(change, id, &new.typed()?).await?;

@@ -31,9 +31,7 @@ pub fn spell_out_collections(document: &mut Value) {
         paths.into_iter().partition(|(path, _)| path.contains("{collection}"));
     for kind in Kind::VARIANTS.iter().copied() {
         let name = text::label(&kind.to_string());
-        for (path, methods) in
-            generic.iter().filter(|(path, _)| kind.is_document() || !path.ends_with("/document"))
-        {
+        for (path, methods) in &generic {
             let described = methods
                 .to_string()
                 .replace("AnyItem", &name)
@@ -88,6 +86,7 @@ fn schemas(kind: Kind, name: &str) -> [(&'static str, Value); 4] {
     let edit = json!({
         "revision": typed("integer", "The revision that this edit started from."),
         "editorial": typed("boolean", "The meaning is unchanged, so evidence stays fresh."),
+        "reason": typed("string", "Why, for the audit trail and for summary reports."),
     });
     let list = json!({
         "type": "object",

@@ -22,19 +22,49 @@ pub async fn get(project: i32, db: &mut PgConnection, kind: Option<Kind>, key: &
 
 /// Items in the order of `ids`.
 pub async fn load(project: i32, db: &mut PgConnection, ids: &[i32]) -> Result<Vec<Item>> {
+    load_as_of(project, db, ids, i64::MAX).await
+}
+
+/// Those of the items that existed just after a change, as they stood.
+pub async fn load_as_of(project: i32, db: &mut PgConnection, ids: &[i32], change: i64) -> Result<Vec<Item>> {
     let items = sqlx::query_as!(
         Item,
-        r#"SELECT item.id, kind AS "kind: Kind", key, revision, archived, automation IS NOT NULL AS "automated!",
+        r#"SELECT item.id, kind AS "kind: Kind", key, newest.number AS revision, automation IS NOT NULL AS "automated!",
+                  (SELECT true FROM archivals WHERE (project_id, subject, id) = ($1, 'item', item.id)
+                   AND since <= $3 AND (until IS NULL OR until > $3)) IS NOT NULL AS "archived!",
                   content AS "content: Json<Content>", users.name AS author, time AS updated_at
            FROM unnest($2::integer[]) WITH ORDINALITY AS wanted (id, place),
                 LATERAL (SELECT * FROM items WHERE project_id = $1 AND id = wanted.id LIMIT 1) item,
-                LATERAL (SELECT * FROM revisions WHERE project_id = $1 AND item_id = item.id AND number = revision LIMIT 1) newest,
+                LATERAL (SELECT * FROM revisions WHERE project_id = $1 AND item_id = item.id AND change + 0 <= $3 ORDER BY number DESC LIMIT 1) newest,
                 LATERAL (SELECT * FROM changes WHERE project_id = $1 AND number = newest.change LIMIT 1) change
            JOIN users ON users.id = change.user_id ORDER BY place"#,
         project,
-        ids
+        ids,
+        change
     );
     Ok(items.fetch_all(db).await?)
+}
+
+/// The ids of a kind's items whose field held one of these texts as of a change.
+pub async fn holding(
+    project: i32,
+    db: &mut PgConnection,
+    kind: Kind,
+    field: &str,
+    texts: &[String],
+    change: i64,
+) -> Result<Vec<i32>> {
+    let ids = sqlx::query_scalar!(
+        "SELECT id FROM items,
+             LATERAL (SELECT content FROM revisions WHERE project_id = $1 AND item_id = id AND change + 0 <= $5 ORDER BY number DESC LIMIT 1) revision
+         WHERE project_id = $1 AND kind = $2 AND NOT unlisted AND content->>$3 = ANY($4)",
+        project,
+        kind as Kind,
+        field,
+        texts,
+        change
+    );
+    Ok(ids.fetch_all(db).await?)
 }
 
 /// What these keys or aliases name, by their folded form.

@@ -1,10 +1,15 @@
-use super::{Priority, Spec};
+use super::{Kind, Priority, Spec};
 use crate::documents::{Derived, Section};
 use crate::items::fields::{Widget::*, content, row};
 
 row! { Step {
     action: String = ("Do", Prose),
     expected: String = ("Expect", Prose),
+}}
+
+row! { Prerequisite {
+    case: String = ("Case", Item(Kind::Case)),
+    reason: String = ("Why", Prose),
 }}
 
 content! { Case {
@@ -22,8 +27,10 @@ content! { Case {
     environmental_needs: String = ("Environmental needs", Prose),
     /// Unusual set-up, operator action or clean-up.
     special_requirements: String = ("Special procedural requirements", Prose),
-    /// Cases that must run earlier, and why.
+    /// How it depends on other cases.
     dependencies: String = ("Intercase dependencies", Prose),
+    /// No case can come to depend on itself.
+    prerequisites: Vec<Prerequisite> = ("Cases that must run earlier", Table(Prerequisite::COLUMNS)),
 }}
 
 pub static SPEC: Spec = Spec {
@@ -40,6 +47,6 @@ pub static SPEC: Spec = Spec {
         Section::new("Output specifications", "outputs", &[]),
         Section::new("Environmental needs", "environmental_needs", &[]),
         Section::new("Special procedural requirements", "special_requirements", &[]),
-        Section::new("Intercase dependencies", "dependencies", &[]),
+        Section::new("Intercase dependencies", "dependencies", &[Derived::Field("prerequisites")]),
     ],
 };

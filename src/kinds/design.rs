@@ -33,7 +33,7 @@ pub static SPEC: Spec = Spec {
         Section::new(
             "Test identification",
             "test_identification",
-            &[Derived::Field("cases"), Derived::Referrers(Kind::Procedure)],
+            &[Derived::Field("cases"), Derived::Referrers(Kind::Procedure, "design")],
         ),
         Section::new("Feature pass/fail criteria", "pass_fail_criteria", &[]),
     ],

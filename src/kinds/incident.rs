@@ -1,5 +1,5 @@
 use super::{Kind, Priority, Spec};
-use crate::documents::Section;
+use crate::documents::{Derived, IncidentPart, Section};
 use crate::items::fields::{Widget::*, choice, content};
 
 choice! { Severity { Critical, Major, Minor, Cosmetic } }
@@ -46,8 +46,8 @@ pub static SPEC: Spec = Spec {
     shape: Incident::SHAPE,
     sections: &[
         Section::identifier("Test incident report identifier"),
-        Section::new("Summary", "text", &[]),
-        Section::new("Incident description", "description", &[]),
-        Section::new("Impact", "impact", &[]),
+        Section::new("Summary", "text", &[Derived::Incident(IncidentPart::References)]),
+        Section::new("Incident description", "description", &[Derived::Incident(IncidentPart::Observations)]),
+        Section::new("Impact", "impact", &[Derived::Incident(IncidentPart::Impact)]),
     ],
 };

@@ -17,9 +17,10 @@ use utoipa::ToSchema;
 
 pub use case::{Case, Step};
 pub use incident::{Incident, Severity, Status};
-pub use plan::Plan;
+pub use plan::{Event, Milestone, Plan};
 pub use run::Run;
 pub use summary::Summary;
+pub use transmittal::Transmittal;
 
 use crate::documents::Section;
 use crate::items::fields::Shape;

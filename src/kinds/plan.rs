@@ -1,7 +1,46 @@
+use chrono::NaiveDate;
+
 use super::{Kind, Spec};
-use crate::documents::{Derived, Section};
+use crate::documents::{Derived, PlanPart, Section};
+use crate::error::{Error, Result};
 use crate::gate::Criterion;
-use crate::items::fields::{Widget::*, content, row};
+use crate::items::fields::{Widget::*, choice, content, row};
+
+choice! { Level { Master, Unit, Integration, System, Acceptance } }
+choice! { Rating { High, Medium, Low } }
+choice! { Event { PlanApproved, ItemsAccepted, TestingBegan, SummaryApproved } }
+
+row! { Exclusion {
+    requirement: String = ("Requirement", Item(Kind::Requirement)),
+    reason: String = ("Why", Prose),
+}}
+
+row! { Milestone {
+    name: String = ("Milestone", Line),
+    owner: String = ("Owner", Line),
+    planned: Option<NaiveDate> = ("Planned", Date),
+    actual: Option<NaiveDate> = ("Actual", Date),
+    event: Option<Event> = ("Or reached when", Event::WIDGET),
+    reason: String = ("Why it is late", Line),
+}}
+
+row! { Task {
+    task: String = ("Task", Prose),
+    owner: String = ("Owner", Line),
+    hours: Option<f64> = ("Effort in hours", Number),
+}}
+
+row! { Risk {
+    risk: String = ("Risk", Prose),
+    likelihood: Option<Rating> = ("Likelihood", Rating::WIDGET),
+    impact: Option<Rating> = ("Impact", Rating::WIDGET),
+    contingency: String = ("Contingency", Prose),
+}}
+
+row! { Responsibility {
+    who: String = ("Who", Line),
+    what: String = ("Is responsible for", Prose),
+}}
 
 row! { EnvironmentTag {
     environment: String = ("Environment", Environment),
@@ -11,10 +50,14 @@ row! { EnvironmentTag {
 content! { Plan {
     /// Purpose, background, scope, and related plans.
     text: String = ("Introduction", Prose),
+    /// A master plan stands above those of the other levels.
+    level: Option<Level> = ("Level", Level::WIDGET),
     /// The plan that this one is part of. That plan also counts this one's runs.
     parent: Option<String> = ("Parent", Item(Kind::Plan)),
     /// Each comes with all below it. With none, the plan covers every requirement.
     requirements: Vec<String> = ("Requirements", Items(Kind::Requirement)),
+    /// Each is left out with all below it, except what is named under Requirements.
+    exclusions: Vec<Exclusion> = ("Excluded requirements", Table(Exclusion::COLUMNS)),
     /// Every case must be run in each of these.
     environments: Vec<String> = ("Environments", Environments),
     /// Limits an environment to the cases with a tag.
@@ -40,20 +83,47 @@ content! { Plan {
     /// Documents, data and tools to hand over.
     deliverables: String = ("Test deliverables", Prose),
     /// The work, its order, and any special skills.
-    tasks: String = ("Testing tasks", Prose),
+    testing_tasks: String = ("Testing tasks", Prose),
+    /// The summary report sets their effort beside the work that was recorded.
+    tasks: Vec<Task> = ("Tasks", Table(Task::COLUMNS)),
     /// Hardware, software, facilities and supplies.
     environmental_needs: String = ("Environmental needs", Prose),
     /// Who manages, designs, runs, witnesses and fixes.
-    responsibilities: String = ("Responsibilities", Prose),
+    organisation: String = ("Responsibilities", Prose),
+    /// A person or a group in each row.
+    responsibilities: Vec<Responsibility> = ("Who does what", Table(Responsibility::COLUMNS)),
     /// People by skill, and how gaps will be filled.
     staffing: String = ("Staffing and training needs", Prose),
     /// Milestones, hand-over dates and durations.
     schedule: String = ("Schedule", Prose),
+    /// Type the actual day, or choose an event, and the records will say when it happened.
+    milestones: Vec<Milestone> = ("Milestones", Table(Milestone::COLUMNS)),
     /// Risky assumptions, each with a fallback.
-    risks: String = ("Risks and contingencies", Prose),
+    assumptions: String = ("Risks and contingencies", Prose),
+    /// What could go wrong, and what will then be done.
+    risks: Vec<Risk> = ("Risks", Table(Risk::COLUMNS)),
     /// Who must approve this plan.
     approvals: String = ("Approvals", Prose),
 }}
+
+impl Plan {
+    /// Refuses what no field can see by itself.
+    pub fn check(&self) -> Result<()> {
+        if let Some(index) =
+            self.exclusions.iter().position(|row| self.requirements.contains(&row.requirement))
+        {
+            let detail =
+                format!("{} is also among the plan's requirements.", self.exclusions[index].requirement);
+            return Err(Error::field(format!("exclusions[{index}].requirement"), detail));
+        }
+        if let Some(index) =
+            self.tasks.iter().position(|task| task.hours.is_some_and(|hours| !(0.0..=1e6).contains(&hours)))
+        {
+            return Err(Error::field(format!("tasks[{index}].hours"), "Give a number from 0 to 1,000,000."));
+        }
+        self.exit_criteria.iter().enumerate().try_for_each(|(index, criterion)| criterion.check(index))
+    }
+}
 
 pub static SPEC: Spec = Spec {
     collection: "plans",
@@ -65,23 +135,27 @@ pub static SPEC: Spec = Spec {
     sections: &[
         Section::identifier("Test plan identifier"),
         Section::new("Introduction", "text", &[]),
-        Section::new("Test items", "test_items", &[Derived::Referrers(Kind::Transmittal)]),
+        Section::new(
+            "Test items",
+            "test_items",
+            &[Derived::Plan(PlanPart::Builds), Derived::Referrers(Kind::Transmittal, "plan")],
+        ),
         Section::new(
             "Features to be tested",
             "features_to_test",
-            &[Derived::PlanRequirements, Derived::Referrers(Kind::Design)],
+            &[Derived::Plan(PlanPart::Requirements), Derived::Referrers(Kind::Design, "plan")],
         ),
-        Section::new("Features not to be tested", "features_not_to_test", &[]),
+        Section::new("Features not to be tested", "features_not_to_test", &[Derived::Field("exclusions")]),
         Section::new("Approach", "approach", &[]),
-        Section::new("Item pass/fail criteria", "pass_fail_criteria", &[Derived::Gate]),
+        Section::new("Item pass/fail criteria", "pass_fail_criteria", &[Derived::Plan(PlanPart::Gate)]),
         Section::new("Suspension criteria and resumption requirements", "suspension_criteria", &[]),
-        Section::new("Test deliverables", "deliverables", &[Derived::Referrers(Kind::Summary)]),
-        Section::new("Testing tasks", "tasks", &[]),
-        Section::new("Environmental needs", "environmental_needs", &[Derived::Field("environment_tags")]),
-        Section::new("Responsibilities", "responsibilities", &[]),
+        Section::new("Test deliverables", "deliverables", &[Derived::Plan(PlanPart::Deliverables)]),
+        Section::new("Testing tasks", "testing_tasks", &[Derived::Field("tasks")]),
+        Section::new("Environmental needs", "environmental_needs", &[Derived::Plan(PlanPart::Needs)]),
+        Section::new("Responsibilities", "organisation", &[Derived::Field("responsibilities")]),
         Section::new("Staffing and training needs", "staffing", &[]),
-        Section::new("Schedule", "schedule", &[]),
-        Section::new("Risks and contingencies", "risks", &[]),
+        Section::new("Schedule", "schedule", &[Derived::Plan(PlanPart::Schedule)]),
+        Section::new("Risks and contingencies", "assumptions", &[Derived::Field("risks")]),
         Section::new("Approvals", "approvals", &[]),
     ],
 };

@@ -20,5 +20,5 @@ pub static SPEC: Spec = Spec {
     purpose: "A requirement says what the product must do. Cases verify it, and the matrix shows whether they do.",
     newest_first: false,
     shape: Requirement::SHAPE,
-    sections: &[Section::new("Text", "text", &[])],
+    sections: &[Section::identifier("Requirement identifier"), Section::new("Text", "text", &[])],
 };

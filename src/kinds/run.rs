@@ -1,5 +1,5 @@
 use super::{Kind, Spec};
-use crate::documents::{Derived, Section};
+use crate::documents::{Derived, LogPart, Section};
 use crate::items::fields::{Widget::*, content};
 
 content! { Run {
@@ -28,11 +28,11 @@ pub static SPEC: Spec = Spec {
     shape: Run::SHAPE,
     sections: &[
         Section::identifier("Test log identifier"),
-        Section::new("Description", "text", &[]),
+        Section::new("Description", "text", &[Derived::Log(LogPart::Setting)]),
         Section::new(
             "Activity and event entries",
             "remarks",
-            &[Derived::SuiteErrors, Derived::RunEntries, Derived::Referrers(Kind::Incident)],
+            &[Derived::Log(LogPart::Entries), Derived::Referrers(Kind::Incident, "run")],
         ),
     ],
 };

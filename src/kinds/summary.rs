@@ -36,8 +36,8 @@ pub static SPEC: Spec = Spec {
         Section::new("Variances", "variances", &[Derived::Report(Finding::Variances)]),
         Section::new("Comprehensiveness assessment", "comprehensiveness", &[Derived::Report(Finding::Gaps)]),
         Section::new("Summary of results", "results", &[Derived::Report(Finding::Results)]),
-        Section::new("Evaluation", "evaluation", &[Derived::Report(Finding::Criteria)]),
-        Section::new("Summary of activities", "activities", &[Derived::Report(Finding::Runs)]),
+        Section::new("Evaluation", "evaluation", &[Derived::Report(Finding::Evaluation)]),
+        Section::new("Summary of activities", "activities", &[Derived::Report(Finding::Activities)]),
         Section::new("Approvals", "approvals", &[]),
     ],
 };

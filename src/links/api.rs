@@ -4,6 +4,7 @@ use utoipa_axum::routes;
 
 use super::{Link, Listed};
 use crate::app::App;
+use crate::changes::Why;
 use crate::error::Result;
 use crate::items::{self, Key, Kind};
 use crate::projects::Access;
@@ -26,12 +27,13 @@ async fn verify(
 }
 
 /// End the link from a case to a requirement
-#[utoipa::path(delete, path = "/cases/{key}/verifies/{requirement}", tag = "cases", responses((status = 204)))]
+#[utoipa::path(delete, path = "/cases/{key}/verifies/{requirement}", tag = "cases", params(Why), responses((status = 204)))]
 async fn stop_verifying(
     access: Access,
     Path((_project, case, requirement)): Path<(String, String, String)>,
+    Query(why): Query<Why>,
 ) -> Result<StatusCode> {
-    super::stop_verifying(&access, &case, &requirement).await.map(|()| StatusCode::NO_CONTENT)
+    super::stop_verifying(&access, &case, &requirement, why).await.map(|()| StatusCode::NO_CONTENT)
 }
 
 /// List its links, in both directions

@@ -13,7 +13,7 @@ use serde::Serialize;
 use strum::VariantArray;
 use utoipa::ToSchema;
 
-use crate::changes::{Change, Entry};
+use crate::changes::{Change, Entry, Why};
 use crate::error::{Error, Result};
 use crate::graph::View;
 use crate::items::{self, Item, Kind, Reference, references};
@@ -92,11 +92,11 @@ pub fn refuse_linked_heading(graph: &View, requirement: i32) -> Result<()> {
     }
 }
 
-pub async fn stop_verifying(access: &Access, case: &str, requirement: &str) -> Result<()> {
+pub async fn stop_verifying(access: &Access, case: &str, requirement: &str, why: Why) -> Result<()> {
     let mut change = Change::begin(access, Role::Tester).await?;
     let (case, requirement) =
         both(&mut change, (Some(Kind::Case), case), (Some(Kind::Requirement), requirement)).await?;
-    end(change, VERIFIES, &case, &requirement).await
+    end(change, VERIFIES, &case, &requirement, why).await
 }
 
 pub async fn relate(access: &Access, kind: Kind, key: &str, other: &str) -> Result<()> {
@@ -115,24 +115,16 @@ pub async fn relate(access: &Access, kind: Kind, key: &str, other: &str) -> Resu
 pub async fn unrelate(access: &Access, kind: Kind, key: &str, other: &str) -> Result<()> {
     let mut change = Change::begin(access, Role::Tester).await?;
     let (item, other) = both(&mut change, (Some(kind), key), (None, other)).await?;
-    if item.id < other.id {
-        end(change, RELATED, &item, &other).await
-    } else {
-        end(change, RELATED, &other, &item).await
-    }
+    let (source, target) = if item.id < other.id { (item, other) } else { (other, item) };
+    end(change, RELATED, &source, &target, Why::default()).await
 }
 
-async fn end(mut change: Change<'_>, relation: &str, source: &Item, target: &Item) -> Result<()> {
+async fn end(mut change: Change<'_>, relation: &str, source: &Item, target: &Item, why: Why) -> Result<()> {
     if store::end(&mut change, relation, &[(source.id, target.id)]).await? == 0 {
         return Err(Error::NotFound(format!("{} has no such link to {}.", source.key, target.key)));
     }
-    change
-        .commit(Entry::on(
-            source.id,
-            "link.end",
-            format!("Ended the link from {} to {} ({relation})", source.key, target.key),
-        ))
-        .await
+    let summary = format!("Ended the link from {} to {} ({relation})", source.key, target.key);
+    change.commit(Entry { why, ..Entry::on(source.id, "link.end", summary) }).await
 }
 
 async fn both(
@@ -165,6 +157,8 @@ impl Link {
         match (self.relation.split_once('.'), self.outgoing) {
             (Some((_, field)), true) => text::label(field),
             (Some((_, "parent")), false) => "Children".into(),
+            (Some((_, "exclusions")), false) => "Excluded by".into(),
+            (Some((_, "prerequisites")), false) => "Must run before".into(),
             (Some(_), false) => text::label(self.item.kind.collection()),
             (None, false) if self.relation == VERIFIES => "Verified by".into(),
             (None, _) => text::label(&self.relation),

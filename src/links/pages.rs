@@ -17,13 +17,14 @@ pub fn routes() -> Router<App> {
 struct Verification {
     case: String,
     requirement: String,
+    reason: Option<String>,
     #[serde(default)]
     end: bool,
 }
 
 async fn verify(access: Access, here: Here, Form(form): Form<Verification>) -> Result<Redirect> {
     match form.end {
-        true => super::stop_verifying(&access, &form.case, &form.requirement).await?,
+        true => super::stop_verifying(&access, &form.case, &form.requirement, form.reason.into()).await?,
         false => super::verify(&access, &form.case, &form.requirement).await?,
     }
     Ok(here.back(&access.path("/matrix")))

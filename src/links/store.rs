@@ -92,3 +92,34 @@ pub async fn list(
         item: Reference { id: row.id, kind: row.kind, key: row.key, title: row.title, archived: false },
     }))
 }
+
+/// A link that held at some moment.
+pub struct Held {
+    pub source: i32,
+    pub target: i32,
+    /// The change that made it.
+    pub since: i64,
+}
+
+/// The links with a relation that held as of a change, and start at one of `sources` or end at one of `targets`.
+pub async fn held(
+    access: &Access,
+    relation: &str,
+    sources: &[i32],
+    targets: &[i32],
+    change: i64,
+) -> Result<Vec<Held>> {
+    let links = sqlx::query_as!(
+        Held,
+        r#"SELECT source AS "source!", target AS "target!", since AS "since!" FROM (
+               SELECT * FROM links WHERE project_id = $1 AND source = ANY($3) AND relation = $2
+               UNION ALL SELECT * FROM links WHERE project_id = $1 AND target = ANY($4) AND relation = $2
+           ) link WHERE since <= $5 AND (until IS NULL OR until > $5) ORDER BY source, target"#,
+        access.project_id(),
+        relation,
+        sources,
+        targets,
+        change
+    );
+    Ok(links.fetch_all(access.pool()).await?)
+}

@@ -25,8 +25,9 @@ pub struct CaseFilter {
     pub requirement: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize, ToSchema)]
+#[derive(Clone, Copy, PartialEq, Deserialize, ToSchema, strum::Display)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Only {
     /// Cases that verify nothing.
     Unlinked,
@@ -34,6 +35,10 @@ pub enum Only {
     Silent,
     /// Cases that rest on a result from an earlier build.
     CarriedOver,
+    /// Cases that count as not run because of a skip.
+    Skipped,
+    /// Cases that count as not run for want of a result.
+    Waiting,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -46,6 +51,8 @@ pub struct CaseRow {
     /// The keys of the requirements that it is linked to.
     pub verifies: Vec<String>,
     pub cells: Vec<CellRow>,
+    #[serde(skip)]
+    pub id: i32,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -113,6 +120,10 @@ impl<'a> Cases<'a> {
         }
     }
 
+    pub fn ids(&self) -> impl Iterator<Item = i32> {
+        self.all.iter().map(|(case, _)| case.id)
+    }
+
     pub fn tally(&self) -> Tally {
         self.all.iter().map(|(_, judged)| judged.verdict).collect()
     }
@@ -128,6 +139,8 @@ impl<'a> Cases<'a> {
                 judged.cells.iter().any(|cell| cell.silent && cell.left_out != Some(LeftOut::Waived))
             }
             Only::CarriedOver => self.evaluation.carries_over(judged),
+            Only::Skipped => judged.verdict == Verdict::NotRun && judged.deciding().is_some(),
+            Only::Waiting => judged.verdict == Verdict::NotRun && judged.deciding().is_none(),
         }
     }
 
@@ -156,6 +169,7 @@ impl<'a> Cases<'a> {
             Explainer::new(access, self.evaluation, &page.items.iter().map(|(case, _)| case.id).collect())
                 .await?;
         Ok(page.map(|(case, judged)| CaseRow {
+            id: case.id,
             key: case.key.to_owned(),
             title: case.outline.title.to_string(),
             verdict: judged.verdict,

@@ -3,20 +3,20 @@
 use std::borrow::Cow;
 
 use axum::response::{IntoResponse, Response};
-use rust_xlsxwriter::{Workbook, XlsxError};
+
 use serde::Deserialize;
 use utoipa::{IntoParams, ToSchema};
 
 use super::{LinkRow, Matrix, RequirementRow, VerdictFilter};
-use crate::documents::model::{Block, Cell, Style};
-use crate::documents::paper::{self, Paper, pdf};
+use crate::documents::model::{Block, Cell};
+use crate::documents::paper::{self, Paper, Part, pdf};
+use crate::documents::workbook;
 use crate::error::{Error, Result};
 use crate::items::Kind;
 use crate::projects::Access;
 use crate::verdicts::ScopeQuery;
 use crate::web::{Paging, download};
 
-const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 const PDF_ROW_LIMIT: usize = 3_000;
 const COLUMNS: [&str; 12] = [
     "key",
@@ -68,13 +68,11 @@ impl Export {
             (matrix.describe(access, &matrix.select(filter, paging)).await?, matrix.environments());
         let (content_type, bytes) = match format {
             Format::Pdf => ("application/pdf", pdf::render(&on_paper(access, scope, matrix, rows)?).await?),
-            Format::Xlsx => (
-                XLSX,
-                access
-                    .app()
-                    .compute(move || Ok(xlsx(sheet(&rows, &environments)).map_err(anyhow::Error::from)?))
-                    .await?,
-            ),
+            Format::Xlsx => {
+                let write =
+                    move || workbook::of_sheets([("Matrix", Box::new(sheet(&rows, &environments)) as _)]);
+                (workbook::CONTENT_TYPE, access.app().compute(write).await?)
+            }
             _ => ("text/csv; charset=utf-8", csv(sheet(&rows, &environments))?),
         };
         Ok(Some(
@@ -112,25 +110,6 @@ fn csv(lines: impl Iterator<Item = Vec<String>>) -> Result<Vec<u8>> {
         writer.write_record(line.iter().map(|cell| as_text(cell).into_owned()))?;
     }
     Ok(writer.into_inner().map_err(|error| error.into_error())?)
-}
-
-/// Every cell is written as text, so none is a formula.
-fn xlsx(lines: impl Iterator<Item = Vec<String>>) -> Result<Vec<u8>, XlsxError> {
-    let mut workbook = Workbook::new();
-    let sheet = workbook.add_worksheet().set_name("Matrix")?;
-    let mut corner = (0, 0);
-    for (row, line) in (0..).zip(lines) {
-        corner = (row, line.len() as u16 - 1);
-        sheet.write_row(row, 0, line)?;
-    }
-    sheet
-        .set_row_format(0, &rust_xlsxwriter::Format::new().set_bold())?
-        .set_freeze_panes(1, 0)?
-        .autofilter(0, 0, corner.0, corner.1)?;
-    for (column, name) in (0..).zip(COLUMNS) {
-        sheet.set_column_width(column, if name.ends_with("title") || name == "reason" { 50 } else { 13 })?;
-    }
-    workbook.save_to_buffer()
 }
 
 /// Paper has a line for each requirement, with the reason for its verdict.
@@ -172,7 +151,7 @@ fn on_paper(
         },
     );
     let line = |row: RequirementRow| {
-        let verdict = row.verdict.map_or(Cell::plain(""), |verdict| Cell::new(Style::Status, verdict));
+        let verdict = Cell::verdict(row.verdict);
         let cases = row.cases.iter().map(|case| case.key.as_str()).collect::<Vec<_>>().join(", ");
         [
             Cell::key(Kind::Requirement, &row.key),
@@ -184,7 +163,8 @@ fn on_paper(
     };
     let table =
         Block::table("", &["Requirement", "Title", "Verdict", "Cases", "Why"], rows.into_iter().map(line));
-    paper.body = table.iter().flat_map(|table| paper::block(access, table)).collect();
+    let body = table.iter().flat_map(|table| paper::block(access, table)).collect();
+    paper.parts.push(Part { identity: paper.identity.clone(), kind: paper.kind.clone(), body });
     Ok(paper)
 }
 

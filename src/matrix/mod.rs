@@ -105,6 +105,10 @@ impl Matrix {
         &self.evaluation.scope.graph
     }
 
+    pub fn plan(&self) -> Option<Seen<'_>> {
+        self.graph().item(self.evaluation.scope.plan?)
+    }
+
     /// The rows that pass a filter. Its words may also be `priority:high`, `verdict:stale` or `tag:x`.
     pub fn select(&self, filter: &VerdictFilter, paging: &Paging) -> Vec<&tree::Row> {
         let searched = |row: &tree::Row| {

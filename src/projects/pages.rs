@@ -15,6 +15,7 @@ use crate::accounts::User;
 use crate::app::App;
 use crate::environments::{self, Environment};
 use crate::error::Result;
+use crate::items::Kind;
 use crate::web::{Form, Frame, Path, filters, redirect};
 use crate::{demo, text};
 
@@ -58,6 +59,7 @@ struct SettingsPage {
     settings: Settings,
     members: Vec<Member>,
     roles: &'static [Role],
+    kinds: &'static [Kind],
     environments: Vec<Environment>,
     added: Option<Member>,
 }
@@ -69,6 +71,7 @@ async fn settings_page(access: &Access, added: Option<Member>) -> Result<Setting
         settings: settings::get(access).await?,
         members: members::list(access).await?,
         roles: Role::VARIANTS,
+        kinds: Kind::VARIANTS,
         environments: environments::list(access).await?,
         added,
     })

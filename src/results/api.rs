@@ -5,8 +5,9 @@ use utoipa_axum::routes;
 use super::ResultId;
 use super::listing::{self, Full, Inclusion, Row};
 use super::merge::Merge;
-use super::withdraw::{self, Withdrawal};
+use super::withdraw;
 use crate::app::App;
+use crate::changes::Why;
 use crate::error::Result;
 use crate::items::{self, Key, Kind};
 use crate::projects::Access;
@@ -44,11 +45,11 @@ async fn show(access: Access, Path((_project, id)): Path<(String, ResultId)>) ->
 }
 
 /// Withdraw a result
-#[utoipa::path(delete, path = "/results/{id}", tag = "results", params(Withdrawal), responses((status = 204)))]
+#[utoipa::path(delete, path = "/results/{id}", tag = "results", params(Why), responses((status = 204)))]
 async fn withdraw_result(
     access: Access,
     Path((_project, id)): Path<(String, ResultId)>,
-    Query(withdrawal): Query<Withdrawal>,
+    Query(why): Query<Why>,
 ) -> Result<StatusCode> {
-    withdraw::result(&access, id, &withdrawal).await.map(|()| StatusCode::NO_CONTENT)
+    withdraw::result(&access, id, why).await.map(|()| StatusCode::NO_CONTENT)
 }

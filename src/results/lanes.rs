@@ -5,12 +5,14 @@
 
 use std::ops::RangeInclusive;
 
+use chrono::{DateTime, Utc};
 use foldhash::HashSet;
 use sqlx::PgConnection;
 
 use super::{Batch, blocks, frontier};
 use crate::changes::Change;
 use crate::error::Result;
+use crate::projects::Access;
 use crate::runs::Placed;
 
 /// Every batch for a plan is also in this lane, so that a scope without a plan need not read one lane for each.
@@ -66,6 +68,24 @@ pub async fn batches_on(
         builds
     );
     Ok(batches.fetch_all(db).await?)
+}
+
+/// The execution time of the first batch that one of these changes recorded in these lanes.
+pub async fn first_result(
+    access: &Access,
+    lanes: &[i32],
+    changes: RangeInclusive<i64>,
+) -> Result<Option<DateTime<Utc>>> {
+    let first = sqlx::query_scalar!(
+        "SELECT min(executed_at) FROM unnest($2::integer[]) AS lane,
+             LATERAL (SELECT batch_id FROM lane_batches WHERE project_id = $1 AND lane_id = lane AND change BETWEEN $3 AND $4 ORDER BY change LIMIT 1) first
+         JOIN batches ON (project_id, id) = ($1, batch_id)",
+        access.project_id(),
+        lanes,
+        changes.start(),
+        changes.end()
+    );
+    Ok(first.fetch_one(access.pool()).await?)
 }
 
 /// The results in these lanes that could decide a verdict as of a change, and perhaps some that could not.

@@ -1,6 +1,7 @@
 //! Results as people read them: one by one, with their run, case and message.
 
 use chrono::{DateTime, Utc};
+use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 use utoipa::{IntoParams, ToSchema};
@@ -46,6 +47,8 @@ pub struct Row {
     pub case_id: i32,
     #[serde(skip)]
     pub stored_test: i32,
+    #[serde(skip)]
+    batch: i32,
     /// Its batch, and its entry in that batch's details.
     #[serde(skip)]
     detail: Option<(i32, i32)>,
@@ -95,6 +98,27 @@ pub async fn one(db: &mut PgConnection, project: i32, graph: &View, id: ResultId
         .await?
         .pop()
         .ok_or_else(|| Error::NotFound(format!("There is no result {id}.")))
+}
+
+/// The results that stand for these batches, stored tests and outcomes, by the first two.
+pub async fn find(
+    access: &Access,
+    graph: &View,
+    wanted: &[(i32, i32, Outcome)],
+) -> Result<HashMap<(i32, i32), Row>> {
+    let (project, db) = (access.project_id(), &mut *access.connection().await?);
+    let (batches, tests): (Vec<i32>, Vec<i32>) =
+        wanted.iter().map(|(batch, test, _)| (*batch, *test)).unzip();
+    let batches =
+        blocks::standing(db, project, &batches, Some(&blocks::ranges_of(tests)), graph.moment.change).await?;
+    let wanted: HashSet<_> =
+        wanted.iter().map(|(batch, test, outcome)| (*batch, *test, *outcome as u8)).collect();
+    let all = batches.iter().flat_map(|batch| batch.results.iter().map(|result| (&batch.stamp, result)));
+    let found =
+        all.filter(|(stamp, result)| wanted.contains(&(stamp.batch(), result.test, result.outcome as u8)));
+    let ids: Vec<ResultId> = found.map(|(stamp, result)| ResultId::of(stamp, result)).collect();
+    let rows = describe(db, project, graph, &ids).await?;
+    Ok(rows.into_iter().map(|row| ((row.batch, row.stored_test), row)).collect())
 }
 
 /// The results with these ids, in that order, as of the graph's moment.
@@ -166,6 +190,7 @@ pub async fn describe(
             run_id: row.run_id,
             case_id: case.id,
             stored_test,
+            batch: row.id,
             detail,
         })
     });

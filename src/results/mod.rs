@@ -10,6 +10,7 @@ pub mod listing;
 pub mod merge;
 pub mod pages;
 pub mod record;
+pub mod retracted;
 pub mod suite_errors;
 pub mod withdraw;
 

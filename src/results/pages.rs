@@ -8,8 +8,9 @@ use super::ResultId;
 use super::details::Detail;
 use super::listing::{self, Full, Inclusion, Row};
 use super::merge::Merge;
-use super::withdraw::{self, Withdrawal};
+use super::withdraw;
 use crate::app::App;
+use crate::changes::Why;
 use crate::error::Result;
 use crate::items::{self, Item, Key, Kind};
 use crate::projects::Access;
@@ -75,9 +76,9 @@ async fn withdraw_result(
     access: Access,
     here: Here,
     Path((_, id)): Path<(String, ResultId)>,
-    Form(withdrawal): Form<Withdrawal>,
+    Form(why): Form<Why>,
 ) -> Result<Redirect> {
-    withdraw::result(&access, id, &withdrawal).await?;
+    withdraw::result(&access, id, why).await?;
     let result = listing::get(&access, id).await?.row;
     Ok(match here.get("undo") {
         "" => redirect(&access.path(&format!("/results/{id}"))),

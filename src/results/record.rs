@@ -42,7 +42,7 @@ pub async fn store(change: &mut Change<'_>, graph: &View, mut batch: NewBatch<'_
     .await?;
     let place = build_place(change, &batch, (batch.executed_at, id).into()).await?;
     sqlx::query!(
-        "INSERT INTO batches VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)",
+        "INSERT INTO batches VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)",
         project,
         id,
         change.number(),
@@ -54,7 +54,8 @@ pub async fn store(change: &mut Change<'_>, graph: &View, mut batch: NewBatch<'_
         batch.revisions_as_of,
         place.date_time(),
         place.batch,
-        batch.results.len() as i32
+        batch.results.len() as i32,
+        batch.results.iter().filter_map(|result| result.duration_ms).map(i64::from).sum::<i64>()
     )
     .execute(change.db())
     .await?;

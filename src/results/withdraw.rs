@@ -1,33 +1,12 @@
 //! Taking results back. They stay stored, and still count in views of the time before.
 
-use serde::Deserialize;
-use utoipa::IntoParams;
-
 use super::{ResultId, blocks, lanes, listing};
-use crate::changes::{Change, Entry};
+use crate::changes::{Change, Entry, Why};
 use crate::error::{Error, Result};
 use crate::projects::{Access, Role};
 use crate::{runs, text};
 
-#[derive(Deserialize, IntoParams)]
-#[into_params(parameter_in = Query)]
-pub struct Withdrawal {
-    /// Why, for the audit trail.
-    pub reason: Option<String>,
-}
-
-impl Withdrawal {
-    fn entry(&self, item: i32, summary: String) -> Result<Entry> {
-        let reason = text::line("reason", self.reason.as_deref().unwrap_or_default(), text::TITLE_LIMIT)?;
-        Ok(Entry::on(
-            item,
-            "results.withdraw",
-            if reason.is_empty() { summary } else { format!("{summary}: {reason}") },
-        ))
-    }
-}
-
-pub async fn result(access: &Access, id: ResultId, withdrawal: &Withdrawal) -> Result<()> {
+pub async fn result(access: &Access, id: ResultId, why: Why) -> Result<()> {
     let mut change = Change::begin(access, Role::Tester).await?;
     let graph = change.graph().await?;
     let result = listing::one(change.db(), access.project_id(), &graph, id).await?;
@@ -47,11 +26,11 @@ pub async fn result(access: &Access, id: ResultId, withdrawal: &Withdrawal) -> R
     lanes::reconsider(&mut change, &[id.batch], &[result.stored_test].into_iter().collect()).await?;
     runs::progress::refresh(&mut change, result.run_id).await?;
     let summary = format!("Withdrew result {id} of {} ({}) in {}", result.case, result.outcome, result.run);
-    change.commit(withdrawal.entry(result.run_id, summary)?).await
+    change.commit(Entry { why, ..Entry::on(result.run_id, "results.withdraw", summary) }).await
 }
 
 /// Withdraws all that an upload reported, its suite errors too.
-pub async fn upload(access: &Access, batch: i32, withdrawal: &Withdrawal) -> Result<()> {
+pub async fn upload(access: &Access, batch: i32, why: Why) -> Result<()> {
     let mut change = Change::begin(access, Role::Tester).await?;
     let found = sqlx::query!(
         "SELECT run_id, size, withdrawn_since FROM batches WHERE project_id = $1 AND id = $2 AND NOT by_hand",
@@ -76,7 +55,7 @@ pub async fn upload(access: &Access, batch: i32, withdrawal: &Withdrawal) -> Res
     reconsider(&mut change, &[batch]).await?;
     runs::progress::refresh(&mut change, found.run_id).await?;
     let summary = format!("Withdrew upload {batch}, with {}", text::counted(found.size as usize, "result"));
-    change.commit(withdrawal.entry(found.run_id, summary)?).await
+    change.commit(Entry { why, ..Entry::on(found.run_id, "results.withdraw", summary) }).await
 }
 
 /// Follows the archiving or restoring of runs.

@@ -69,14 +69,16 @@ pub struct Brief {
     pub severity: Option<Severity>,
     pub case: Option<String>,
     pub fixed_in: Option<String>,
+    /// The change that saved this revision.
+    pub saved: i64,
 }
 
 /// The incidents as of a change, or only those about some cases, most severe first.
 pub async fn list(access: &Access, change: i64, cases: Option<&[i32]>) -> Result<Vec<Brief>> {
     let rows = sqlx::query!(
-        r#"SELECT key, content AS "content: sqlx::types::Json<kinds::Incident>" FROM items,
-               LATERAL (SELECT content FROM revisions WHERE project_id = $1 AND item_id = id AND change <= $2 ORDER BY number DESC LIMIT 1) revision
-           WHERE project_id = $1 AND kind = 'incident' AND NOT unlisted
+        r#"SELECT key, change, content AS "content: sqlx::types::Json<kinds::Incident>" FROM items,
+               LATERAL (SELECT * FROM revisions WHERE project_id = $1 AND item_id = id AND change + 0 <= $2 ORDER BY number DESC LIMIT 1) revision
+           WHERE items.project_id = $1 AND kind = 'incident' AND NOT unlisted
              AND ($3::integer[] IS NULL OR id IN (
                  SELECT source FROM links WHERE project_id = $1 AND target = ANY($3) AND relation = $4 AND until IS NULL AND since <= $2))
              AND (SELECT true FROM archivals WHERE (project_id, subject, archivals.id) = ($1, 'item', items.id)
@@ -89,7 +91,15 @@ pub async fn list(access: &Access, change: i64, cases: Option<&[i32]>) -> Result
     );
     let briefs = rows.map(|row| {
         let kinds::Incident { title, status, severity, case, fixed_in, .. } = row.content.0;
-        Brief { key: row.key, title, status: status.unwrap_or(Status::New), severity, case, fixed_in }
+        Brief {
+            key: row.key,
+            title,
+            status: status.unwrap_or(Status::New),
+            severity,
+            case,
+            fixed_in,
+            saved: row.change,
+        }
     });
     let mut briefs = briefs.fetch_all(access.pool()).await?;
     briefs.sort_by_key(|brief| (brief.severity.is_none(), brief.severity));

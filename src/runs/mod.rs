@@ -8,16 +8,20 @@ pub mod progress;
 mod runner;
 pub mod sheet;
 
+use foldhash::HashMap;
+
 pub use progress::Progress;
 
 use crate::changes::Change;
 use crate::error::{Error, Result};
 use crate::graph::View;
 use crate::items::{self, Content, Kind, save};
+use crate::projects::Access;
+use crate::verdicts::Scope;
 use crate::{builds, environments, kinds};
 
 /// The relation that holds a run's cases. Each link's `since` says at which revision its case joined.
-const CASES: &str = "run.cases";
+pub const CASES: &str = "run.cases";
 
 /// A run, and what it names.
 #[derive(PartialEq)]
@@ -153,6 +157,30 @@ async fn cases(
         only
     );
     Ok(links.map(|link| (link.target, link.since)).fetch_all(db).await?)
+}
+
+/// For each of these cases, the latest run on the scope's build and plan that holds it, and the change that put it there.
+pub async fn planned(access: &Access, scope: &Scope, cases: &[i32]) -> Result<HashMap<i32, (String, i64)>> {
+    let found = sqlx::query!(
+        r#"SELECT DISTINCT ON (target) target, since, (SELECT key FROM items WHERE project_id = $1 AND id = runs.id) AS "key!"
+           FROM runs JOIN links ON (links.project_id, source, relation) = ($1, runs.id, $2)
+           WHERE runs.project_id = $1 AND build_id = $3 AND coalesce(plan_id = $4, true) AND target = ANY($5)
+             AND since <= $6 AND (until IS NULL OR until > $6)
+             AND NOT EXISTS (SELECT FROM archivals WHERE (project_id, subject, id) = ($1, 'item', runs.id) AND since <= $6 AND (until IS NULL OR until > $6))
+           ORDER BY target, runs.id DESC"#,
+        access.project_id(),
+        CASES,
+        scope.build.as_ref().map(|build| build.id),
+        scope.plan,
+        cases,
+        scope.graph.moment.change
+    );
+    Ok(found
+        .map(|row| (row.target, (row.key, row.since)))
+        .fetch_all(access.pool())
+        .await?
+        .into_iter()
+        .collect())
 }
 
 async fn active(change: &mut Change<'_>, key: &str) -> Result<(items::Item, Placed)> {

@@ -148,5 +148,5 @@ async fn take_newest_revision(
 }
 
 async fn raise_incident(access: Access, Path((_, id)): Path<(String, ResultId)>) -> Result<FormPage> {
-    FormPage::prefilled(&access, Kind::Incident, &incidents::draft(&access, id).await?).await
+    FormPage::prefilled(&access, Kind::Incident, incidents::draft(&access, id).await?).await
 }

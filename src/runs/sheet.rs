@@ -4,9 +4,9 @@ use serde::Deserialize;
 use utoipa::IntoParams;
 
 use super::progress;
-use crate::changes::Moment;
+
 use crate::error::Result;
-use crate::graph::View;
+use crate::graph::{self, View};
 use crate::projects::Access;
 use crate::results::blocks::{self, Loaded};
 use crate::results::listing::{self, Row};
@@ -46,10 +46,11 @@ pub struct Sheet {
 impl Sheet {
     /// `until` pins it to the change at which an earlier page was read.
     pub async fn load(access: &Access, run: i32, until: Option<i64>) -> Result<Self> {
-        let (project, db) = (access.project_id(), &mut *access.connection().await?);
-        let moment = Moment::at(db, project, None, until).await?;
-        let graph = access.app().graphs.view(db, project, moment).await?;
-        Ok(Self { graph, batches: blocks::of_run(db, project, run, moment.change).await? })
+        let graph = graph::at(access, None, until).await?;
+        let batches =
+            blocks::of_run(&mut *access.connection().await?, access.project_id(), run, graph.moment.change)
+                .await?;
+        Ok(Self { graph, batches })
     }
 
     /// `q` searches the keys and titles of cases, and variants.

@@ -64,10 +64,8 @@ impl<'a> Explainer<'a> {
             }
             (_, Some(link), _) => self.key(link.verification.case) + ": " + self.link(row.id, link),
             (Some(Verdict::Passed), None, _) => "Every requirement below it passed.".into(),
-            (Some(Verdict::Uncovered), None, Some(child)) => self.key(child.id) + ", below it, has no case.",
-            (Some(Verdict::Failed), None, Some(child)) => self.key(child.id) + ", below it, has failed.",
             (Some(verdict), None, Some(child)) => {
-                self.key(child.id) + format!(", below it, is {}.", text::fold(&verdict.label()))
+                self.key(child.id) + format!(", below it, {}.", verdict.predicate())
             }
             (_, None, None) => "No case verifies it.".into(),
         }

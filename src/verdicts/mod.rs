@@ -17,6 +17,7 @@ pub use reason::Reason;
 pub use scope::{Scope, ScopeQuery};
 
 use crate::error::Result;
+use crate::graph::Seen;
 use crate::items::Kind;
 use crate::projects::Access;
 use crate::results::suite_errors::{self, Among, SuiteError};
@@ -54,6 +55,18 @@ pub enum Verdict {
 impl Verdict {
     pub fn label(self) -> String {
         crate::text::label(&self.to_string())
+    }
+
+    /// What can be said of something with this verdict.
+    pub fn predicate(self) -> &'static str {
+        match self {
+            Self::Failed => "has failed",
+            Self::Blocked => "is blocked",
+            Self::Uncovered => "has no case",
+            Self::NotRun => "is not run",
+            Self::Stale => "is stale",
+            Self::Passed => "has passed",
+        }
     }
 }
 
@@ -112,6 +125,11 @@ impl Tally {
         self.parts().iter().map(|(_, count)| count).sum()
     }
 
+    /// Of cases, those that have been run. A blocked one has not.
+    pub fn run(&self) -> usize {
+        self.passed + self.failed + self.stale
+    }
+
     pub fn bar(&self) -> crate::web::bar::Bar {
         crate::web::bar::Bar::new(self.parts().map(|(verdict, count)| (verdict.to_string(), count)))
     }
@@ -131,6 +149,8 @@ pub struct Evaluation {
     /// Oldest first. Cells point into it.
     pub stamps: Vec<Stamp>,
     cases: HashMap<i32, Judged>,
+    /// The verdicts that archived cases with results in scope would have.
+    pub archived: HashMap<i32, Verdict>,
 }
 
 impl Evaluation {
@@ -155,10 +175,10 @@ impl Evaluation {
             Some(only) => only.iter().filter_map(|id| graph.active(*id)).collect(),
             None => graph
                 .all(Kind::Case)
-                .filter(|case| !case.archived && (case.listed || facts.contains_key(&case.id)))
+                .filter(|case| case.listed && !case.archived || facts.contains_key(&case.id))
                 .collect(),
         };
-        let judged = wanted.iter().map(|case| {
+        let judge = |case: &Seen| {
             let waivers = waivers.get(&case.id).map_or(&[][..], Vec::as_slice);
             let is_waived = |environment, test: Option<i32>| {
                 waivers.iter().any(|waiver| {
@@ -170,10 +190,12 @@ impl Evaluation {
                 owed: scope.owed(&case.outline.tags),
                 is_waived,
             };
-            (case.id, rule.case(facts.get(&case.id).copied().unwrap_or_default(), terms))
-        });
-        let cases = judged.collect();
-        Self { scope, stamps, cases }
+            rule.case(facts.get(&case.id).copied().unwrap_or_default(), terms)
+        };
+        let cases = wanted.iter().filter(|case| !case.archived).map(|case| (case.id, judge(case))).collect();
+        let archived =
+            wanted.iter().filter(|case| case.archived).map(|case| (case.id, judge(case).verdict)).collect();
+        Self { scope, stamps, cases, archived }
     }
 
     pub fn case(&self, id: i32) -> Option<&Judged> {

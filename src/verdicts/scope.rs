@@ -5,9 +5,9 @@ use utoipa::IntoParams;
 
 use crate::baselines;
 use crate::builds::{self, Named};
-use crate::changes::{Instant, Moment};
+use crate::changes::Instant;
 use crate::error::{Error, Result};
-use crate::graph::{Seen, View};
+use crate::graph::{self, Seen, View};
 use crate::items::{self, Kind};
 use crate::projects::Access;
 use crate::results::Place;
@@ -35,9 +35,14 @@ impl ScopeQuery {
         self.at.is_some() || self.baseline.is_some()
     }
 
+    /// The path of a page that shows this scope.
+    pub fn path(&self, page: &str) -> String {
+        format!("{page}?{}", self.encoded())
+    }
+
     /// As the query of an address.
     pub fn encoded(&self) -> String {
-        let at = self.at.map(|at| at.0.to_rfc3339_opts(chrono::SecondsFormat::Micros, true));
+        let at = self.at.map(|at| at.to_string());
         let given = [
             ("plan", &self.plan),
             ("build", &self.build),
@@ -68,14 +73,10 @@ pub struct Scope {
 impl Scope {
     /// `until` pins the scope to the change at which an earlier page was read.
     pub async fn resolve(access: &Access, query: &ScopeQuery, until: Option<i64>) -> Result<Self> {
-        let (project, db) = (access.project_id(), &mut *access.connection().await?);
-        let at = match (&query.baseline, query.at) {
-            (Some(_), Some(_)) => return Err(Error::field("baseline", "Give either a baseline or `at`.")),
-            (Some(name), None) => Some(baselines::instant(db, project, name).await?),
-            (None, at) => at,
-        };
-        let moment = Moment::at(db, project, at, until).await?;
-        let graph = access.app().graphs.view(db, project, moment).await?;
+        let graph =
+            graph::at(access, baselines::instant(access, query.baseline.as_deref(), query.at).await?, until)
+                .await?;
+        let (project, moment, db) = (access.project_id(), graph.moment, &mut *access.connection().await?);
         let find_plan = |key| graph.find(Kind::Plan, key).ok_or_else(|| Error::NotFound(no_plan(key, query)));
         let plan = query.plan.as_deref().map(find_plan).transpose()?;
         let build = match &query.build {

@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::{Evaluation, Scope, Tally, Verdict};
-use crate::graph::Verification;
+use crate::graph::{Verification, View};
 use crate::items::{Kind, keys};
 
 /// A requirement in the tree.
@@ -36,13 +36,42 @@ impl Link {
     }
 }
 
+/// The requirements that a scope's plan names, and those that it excludes.
+pub struct Selection {
+    chosen: HashSet<i32>,
+    excluded: HashSet<i32>,
+}
+
+impl Selection {
+    pub fn of(scope: &Scope) -> Self {
+        let plan = scope.plan.and_then(|plan| scope.graph.item(plan)?.plan);
+        let id_of = |key: &String| Some(scope.graph.find(Kind::Requirement, key)?.id);
+        Self {
+            chosen: plan.iter().flat_map(|plan| &plan.requirements).filter_map(id_of).collect(),
+            excluded: plan
+                .iter()
+                .flat_map(|plan| &plan.exclusions)
+                .filter_map(|row| id_of(&row.requirement))
+                .collect(),
+        }
+    }
+
+    fn admits(&self, requirement: i32, parent_admitted: bool) -> bool {
+        self.chosen.contains(&requirement) || parent_admitted && !self.excluded.contains(&requirement)
+    }
+
+    /// Whether a requirement is in scope, or would be if it were not archived.
+    pub fn covers(&self, graph: &View, requirement: i32) -> bool {
+        let lineage: Vec<_> = graph.lineage(requirement).collect();
+        lineage.iter().rfold(self.chosen.is_empty(), |admitted, next| self.admits(next.id, admitted))
+    }
+}
+
 /// The scope's requirements and their links, yet to be judged. `root` narrows them to one branch of the tree.
 pub fn rows(scope: &Scope, root: Option<i32>) -> Vec<Row> {
     let graph = &scope.graph;
-    let planned =
-        scope.plan.and_then(|plan| graph.item(plan)?.plan).map_or(&[][..], |plan| &plan.requirements);
-    let chosen: HashSet<i32> =
-        planned.iter().filter_map(|key| Some(graph.find(Kind::Requirement, key)?.id)).chain(root).collect();
+    let mut selection = Selection::of(scope);
+    selection.chosen.extend(root);
     let mut all: Vec<_> = graph.all(Kind::Requirement).collect();
     all.sort_by_cached_key(|requirement| keys::sort_key(requirement.key));
     let mut children: HashMap<Option<i32>, Vec<_>> = HashMap::default();
@@ -52,9 +81,11 @@ pub fn rows(scope: &Scope, root: Option<i32>) -> Vec<Row> {
     let under = |parent| children.get(&parent).into_iter().flatten().rev();
     let mut rows: Vec<Row> = Vec::new();
     let mut pending: Vec<_> =
-        under(None).map(|requirement| (requirement, chosen.is_empty(), None, None)).collect();
+        under(None).map(|requirement| (requirement, selection.chosen.is_empty(), None, None)).collect();
     while let Some((requirement, in_scope, mut parent, mut above)) = pending.pop() {
-        let in_scope = in_scope || chosen.contains(&requirement.id);
+        let in_scope = selection.admits(requirement.id, in_scope);
+        // What is named below an excluded requirement is a root of its own.
+        above = above.filter(|_| in_scope);
         if !requirement.archived {
             if in_scope {
                 let heading = requirement.outline.heading;

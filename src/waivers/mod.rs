@@ -8,7 +8,7 @@ use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-use crate::changes::{Change, Entry};
+use crate::changes::{Change, Entry, trail};
 use crate::error::{Error, Result};
 use crate::graph::{Span, View};
 use crate::items::{self, Kind};
@@ -223,13 +223,7 @@ impl Granted {
 /// The waivers in force at the graph's moment that pass `wanted`, oldest first.
 pub async fn list(access: &Access, graph: &View, wanted: impl Fn(&Waiver) -> bool) -> Result<Vec<Granted>> {
     let waivers: Vec<&Waiver> = graph.waivers().filter(|waiver| wanted(waiver)).collect();
-    let grants = sqlx::query!(
-        "SELECT number, name, time FROM changes JOIN users ON users.id = user_id WHERE project_id = $1 AND number = ANY($2)",
-        access.project_id(),
-        &waivers.iter().map(|waiver| waiver.span.since).collect::<Vec<_>>()
-    );
-    let grants: HashMap<i64, _> =
-        grants.fetch_all(access.pool()).await?.into_iter().map(|grant| (grant.number, grant)).collect();
+    let grants = trail::authorships(access, waivers.iter().map(|waiver| waiver.span.since).collect()).await?;
     let granted = waivers.into_iter().filter_map(|waiver| {
         let (case, grant) = (graph.active(waiver.target.case)?, grants.get(&waiver.span.since)?);
         let environment =
@@ -245,7 +239,7 @@ pub async fn list(access: &Access, graph: &View, wanted: impl Fn(&Waiver) -> boo
             reason: waiver.reason.clone(),
             until: waiver.last_day,
             until_next_result: waiver.until_next_result,
-            author: grant.name.clone(),
+            author: grant.author.clone(),
             time: grant.time,
         })
     });

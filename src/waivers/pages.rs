@@ -85,12 +85,14 @@ async fn archive_instead(
     here: Here,
     Form(pairs): Form<Vec<(String, String)>>,
 ) -> Result<Redirect> {
-    let subjects = extract::from_pairs::<Choice>(pairs)?.subjects()?;
+    let (subjects, why) =
+        (extract::from_pairs::<Choice>(pairs.clone())?.subjects()?, extract::from_pairs(pairs)?);
     archive::set(
         &access,
         Some(Kind::Case),
         &subjects.iter().map(|subject| subject.case.as_str()).collect::<Vec<_>>(),
         true,
+        why,
     )
     .await?;
     Ok(here.back(&access.path("/matrix")))

@@ -99,6 +99,10 @@ impl Here {
         self.pairs.iter().find(|pair| pair.0 == name).map_or("", |pair| &pair.1)
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.pairs.iter().any(|pair| pair.0 == name)
+    }
+
     /// This address with one parameter changed, or taken out by an empty value, from its first page.
     pub fn with(&self, name: &str, value: impl AsRef<str>) -> String {
         let kept = self.pairs.iter().filter(|pair| pair.0 != name && pair.0 != "cursor");

@@ -6,7 +6,7 @@ use zip::{ZipArchive, ZipWriter};
 
 use crate::support::*;
 
-const ADMIN: &str = "admin@example.test";
+pub const ADMIN: &str = "admin@example.test";
 
 fn answer(pages: &Pages, reviews: &[&Value], approves: &str, password: &str) -> Reply {
     let ids: Vec<String> = reviews.iter().map(ToString::to_string).collect();
@@ -28,7 +28,7 @@ pub fn sign(pages: &Pages, review: &Value) {
     assert_eq!(reply.status, 303, "{}", reply.text());
 }
 
-fn submit(api: &Api, key: &str, approvers: &[&str]) -> Value {
+pub fn submit(api: &Api, key: &str, approvers: &[&str]) -> Value {
     api.post("/reviews", json!({"keys": [key], "approvers": approvers}))["items"][0]["id"].clone()
 }
 
@@ -71,6 +71,7 @@ fn what_is_signed_never_moves() {
     sign(&pages, &submit(&world, "S", &[ADMIN]));
     assert_eq!(world.column("/summaries/S/reviews", "state"), ["approved", "superseded"]);
     assert!(!pages.get("/summaries/S/document").contains("have since moved"));
+    assert!(pages.get(&format!("/summaries/S/document?review={review}")).contains("have since moved"));
 }
 
 #[test]
@@ -150,6 +151,63 @@ fn a_gate_can_require_that_its_plan_is_approved() {
     assert_eq!(world.get("/plans/P/gate")["ready"], false);
 }
 
+#[test]
+fn a_later_rejection_or_an_archival_ends_a_review_for_good() {
+    let world = with_summary();
+    let pages = world.pages();
+    world.edit("/plans/P", json!({"exit_criteria": [{"kind": "plan_approved"}]}));
+    sign(&pages, &submit(&world, "P", &[ADMIN]));
+    let approved = world.instant();
+    assert_eq!(answer(&pages, &[&submit(&world, "P", &[ADMIN])], "false", PASSWORD).status, 303);
+    assert_eq!(
+        json!([world.get("/plans/P/gate")["ready"], world.get("/plans/P/document")["state"]]),
+        json!([false, "draft"])
+    );
+    assert_eq!(world.get(&format!("/plans/P/gate?at={approved}"))["ready"], true);
+    submit(&world, "P", &[ADMIN]);
+    world.delete("/plans/P");
+    world.post("/plans/P/restore", Value::Null);
+    assert_eq!(world.column("/plans/P/reviews", "state"), ["lapsed", "rejected", "superseded"]);
+}
+
+#[test]
+fn a_gate_can_require_approved_requirements_and_cases_whose_signatures_cover_every_field() {
+    let world = with_summary();
+    world.edit("/requirements/R", json!({"priority": "low"}));
+    world.edit(
+        "/plans/P",
+        json!({"exit_criteria": [{"kind": "requirements_approved"}, {"kind": "cases_approved"}]}),
+    );
+    let met = || {
+        world.get("/plans/P/gate")["criteria"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|criterion| criterion["met"] == true)
+            .collect::<Vec<_>>()
+    };
+    let pages = world.pages();
+    for (key, after) in [("R", [true, false]), ("TC-1", [true, true])] {
+        sign(&pages, &submit(&world, key, &[ADMIN]));
+        assert_eq!(met(), after);
+    }
+    world.edit("/requirements/R", json!({"priority": "high"}));
+    assert_eq!(met(), [false, true]);
+    assert_eq!(fact(&sections(&world, "/requirements/R?review=1"), "Priority"), "Low");
+}
+
+#[test]
+fn the_links_of_a_frozen_document_lead_to_the_figures_that_it_shows() {
+    let world = with_summary();
+    submit(&world, "S", &[ADMIN]);
+    world.import("build=1", &[test("a", "failed", &[])]);
+    let counts = world.get("/summaries/S/document")["front"][2].clone();
+    assert_eq!(
+        json!([counts["counts"]["passed"], world.get(&text(&counts["path"]))["summary"]["passed"]]),
+        json!([1, 1])
+    );
+}
+
 fn unzip(bytes: &[u8]) -> Vec<(String, Vec<u8>)> {
     let mut zip = ZipArchive::new(Cursor::new(bytes)).unwrap();
     let read = |index| {
@@ -160,15 +218,19 @@ fn unzip(bytes: &[u8]) -> Vec<(String, Vec<u8>)> {
     (0..ZipArchive::new(Cursor::new(bytes)).unwrap().len()).map(read).collect()
 }
 
-/// What `casebook verify` prints for these files, as an error if it fails.
-fn verify(world: &World, files: &[(String, Vec<u8>)]) -> Result<String, String> {
-    let path = world.site.instance.folder.path().join("bundle.zip");
-    let mut zip = ZipWriter::new(std::fs::File::create(&path).unwrap());
+fn zipped(files: &[(String, Vec<u8>)]) -> Vec<u8> {
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
     for (name, bytes) in files {
         zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
         zip.write_all(bytes).unwrap();
     }
-    zip.finish().unwrap();
+    zip.finish().unwrap().into_inner()
+}
+
+/// What `casebook verify` prints for a zip, as an error if it fails.
+pub fn verify(world: &World, zip: Vec<u8>) -> Result<String, String> {
+    let path = world.site.instance.folder.path().join("bundle.zip");
+    std::fs::write(&path, zip).unwrap();
     let output = world.site.instance.try_run(&["verify", path.to_str().unwrap()]);
     let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
     if output.status.success() { Ok(printed) } else { Err(printed) }
@@ -197,7 +259,7 @@ fn a_bundle_holds_the_evidence_as_it_was_and_any_tampering_fails_it() {
     world.import("build=2", &[test("a", "error", &[])]);
     assert!(unzip(&world.call("GET", "/summaries/S/bundle", Value::Null).body) == files);
     let recorded = world.items("/summaries/S/reviews").remove(0);
-    let printed = verify(&world, &files).unwrap();
+    let printed = verify(&world, zipped(&files)).unwrap();
     assert!(
         printed.contains(&format!("Bundle: {}", text(&recorded["bundles"][0])))
             && printed.contains(&text(&recorded["hash"]))
@@ -205,11 +267,19 @@ fn a_bundle_holds_the_evidence_as_it_was_and_any_tampering_fails_it() {
 
     let mut changed = files.clone();
     changed[2].1.push(b' ');
-    let added = [&files[..], &[("extra.txt".into(), vec![])]].concat();
+    let with = |name: &str| zipped(&[&[(name.to_owned(), b"more".to_vec())], &files[..]].concat());
+    // The library will not write one name twice.
+    let mut twice = with("matrix.CSV");
+    while let Some(start) = twice.windows(10).position(|name| name == b"matrix.CSV") {
+        twice[start..start + 10].make_ascii_lowercase();
+    }
     for (tampered, cause) in [
-        (&changed[..], "matrix.csv has been changed"),
-        (&files[1..], "prüfung_1.png is missing"),
-        (&added, "extra.txt has been added"),
+        (zipped(&changed), "matrix.csv has been changed"),
+        (zipped(&files[1..]), "prüfung_1.png is missing"),
+        (with("extra.txt"), "extra.txt has been added"),
+        (with("extra/"), "extra/ has been added"),
+        (with("extra\\"), "has been added"),
+        (twice, "under the name of another"),
     ] {
         assert!(verify(&world, tampered).unwrap_err().contains(cause), "{cause}");
     }

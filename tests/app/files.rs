@@ -5,6 +5,7 @@ use std::process::Command;
 
 use calamine::{Reader, Xlsx};
 
+use crate::approvals::{ADMIN, sign, submit};
 use crate::support::*;
 
 const HOSTILE: &str = r#"#include "x" <script>alert(1)</script> =SUM(A1) $a_b$ @ref"#;
@@ -45,7 +46,7 @@ fn docx(api: &Api, path: &str) -> (String, String) {
 fn a_summary_has_its_verdict_first_and_a_header_on_every_other_page() {
     let world = World::new();
     world.admin.post("/demo", Value::Null);
-    let pages = pdf_pages(&world.admin, "/projects/demo/summaries/SUM-1/document?format=pdf");
+    let pages = pdf_pages(&world.admin, "/projects/demo/summaries/SUM-2/document?format=pdf");
     assert!(
         ["Release 2.4, candidate 3", "Not ready to release: 2 of 4", "Passed 13", "No suite error stands"]
             .iter()
@@ -54,10 +55,10 @@ fn a_summary_has_its_verdict_first_and_a_header_on_every_other_page() {
         pages[0]
     );
     assert!(pages[1].contains("Contents") && pages[1].contains("Comprehensiveness assessment"));
-    assert!(pages[1..].iter().all(|page| page.starts_with("SUM-1, revision 1 · Draft")
+    assert!(pages[1..].iter().all(|page| page.starts_with("SUM-2, revision 1 · Draft")
         && page.ends_with(&format!("of {}", pages.len()))));
 
-    let (xml, text) = docx(&world.admin, "/projects/demo/summaries/SUM-1/document?format=docx");
+    let (xml, text) = docx(&world.admin, "/projects/demo/summaries/SUM-2/document?format=docx");
     assert_eq!(xml.matches(r#"w:val="Heading1""#).count(), 8);
     assert!(
         xml.contains("<w:tblHeader")
@@ -78,7 +79,7 @@ fn a_whole_plan_is_one_file() {
         "TC-4 Refund one day too late",
         "PROC-1 Test refunds",
         "TR-1 Release candidate 3",
-        "SUM-1 Release 2.4",
+        "SUM-2 Release 2.4, candidate 3",
     ];
     for text in [
         pdf_pages(&world.admin, &format!("{path}pdf")).concat(),
@@ -120,4 +121,96 @@ fn a_long_matrix_repeats_its_header_on_each_page() {
         pages.len() > 2 && pages[1..].iter().all(|page| page.contains("Requirement Title Verdict Cases Why"))
     );
     assert!(pages[0].contains("No case 70") && pages[pages.len() - 1].contains("R-70 About R-70 No case"));
+}
+
+#[test]
+fn each_document_in_a_whole_plan_has_its_own_header_and_state() {
+    let world = World::new();
+    world.add("plans", "P", json!({}));
+    world.add("designs", "D", json!({"plan": "P"}));
+    sign(&world.pages(), &submit(&world, "P", &[ADMIN]));
+    let pages = pdf_pages(&world, "/plans/P/document?format=pdf&whole=true");
+    assert!(pages[0].contains("Approved · with 1 more document, of which 1 in draft"));
+    assert!(
+        pages[2].starts_with("P, revision 1 · Approved")
+            && pages[pages.len() - 1].starts_with("D, revision 1 · Draft")
+    );
+    for text in [pages.concat(), docx(&world, "/plans/P/document?format=docx").1] {
+        assert!(
+            text.contains("Signed") && text.contains(&world.column("/plans/P/reviews", "hash")[0]),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn nothing_runs_off_the_page_and_odd_text_does_not_stop_a_pdf() {
+    let world = World::new();
+    let text = format!(
+        "{} `{}`\n\n1.\n2. ```\n   {}\n   ```\n\ne{} [link](https://example.test/{})",
+        "q".repeat(300),
+        "z".repeat(300),
+        "j".repeat(300),
+        "\u{301}".repeat(20_000),
+        "a".repeat(100_000)
+    );
+    world.add("cases", "C", json!({"title": "W".repeat(80), "text": text}));
+    let pages = pdf_pages(&world, "/cases/C/document?format=pdf");
+    let text = pages.concat();
+    assert_eq!(pages[0].matches('W').count(), 80);
+    assert!(['q', 'z', 'j'].iter().all(|letter| text.matches(*letter).count() >= 300), "{text}");
+    assert!(text.contains("1. 2. jjj") && text.contains("link") && !text.contains('\u{200b}'), "{text}");
+}
+
+#[test]
+fn attached_pictures_are_drawn_in_every_format_and_others_are_described() {
+    let world = World::new();
+    let mut jpeg = Cursor::new(Vec::new());
+    image::RgbImage::from_pixel(1_800, 90, [200, 0, 0].into())
+        .write_to(&mut jpeg, image::ImageFormat::Jpeg)
+        .unwrap();
+    let text =
+        "![Red](/p/p/attachments/1) ![Damaged](/p/p/attachments/2) ![Outside](https://example.test/a.png)";
+    world.add("cases", "C", json!({"text": text, "steps": [{"action": "![](/p/p/attachments/1)"}]}));
+    world.upload("/cases/C/attachments?filename=red.jpg", jpeg.into_inner()).ok();
+    world.upload("/cases/C/attachments?filename=cut.png", "no picture").ok();
+
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    file.write_all(&fetch(&world, "/cases/C/document?format=pdf", "application/pdf")).unwrap();
+    let listed = Command::new("pdfimages").arg("-list").arg(file.path()).output().unwrap().stdout;
+    assert_eq!(
+        String::from_utf8(listed).unwrap().split_whitespace().filter(|word| *word == "1600").count(),
+        2
+    );
+    let (xml, in_docx) = docx(&world, "/cases/C/document?format=docx");
+    assert_eq!(xml.matches("<pic:pic").count(), 2);
+    for text in [pdf_pages(&world, "/cases/C/document?format=pdf").concat(), in_docx] {
+        assert!(text.contains("[picture: Damaged] [picture: Outside]") && !text.contains("Red]"), "{text}");
+    }
+    let html = String::from_utf8(fetch(&world, "/cases/C/document?format=html", "html")).unwrap();
+    assert_eq!((html.matches("<img src=\"data:image/png").count(), html.matches("a.png").count()), (2, 0));
+}
+
+#[test]
+fn a_summary_lists_exceptions_and_its_workbook_has_every_row_as_it_was_frozen() {
+    let world = World::new();
+    world.add("plans", "P", json!({}));
+    let tests =
+        |outcome| (0..130).map(|number| test(&format!("t{number}"), outcome, &[])).collect::<Vec<_>>();
+    world.import("build=1", &tests("failed"));
+    world.edit("/cases/TC-1", json!({"title": "=SUM(A1)"}));
+    world.post("/plans/P/summaries", json!({}));
+    submit(&world, "SUM-1", &[ADMIN]);
+    world.import("build=1", &tests("passed"));
+    assert_eq!(column(&sections(&world, "/summaries/SUM-1"), "Cases that failed", 0).len(), 100);
+    assert!(docx(&world, "/summaries/SUM-1/document?format=docx").1.contains("and 30 more"));
+    let mut workbook =
+        Xlsx::new(Cursor::new(fetch(&world, "/summaries/SUM-1/document?format=xlsx", "spreadsheetml")))
+            .unwrap();
+    for name in ["Cases failed", "All cases"] {
+        let sheet = workbook.worksheet_range(name).unwrap();
+        assert_eq!((sheet.height(), sheet[(1, 1)].to_string().as_str()), (131, "=SUM(A1)"));
+        assert!(workbook.worksheet_formula(name).unwrap().is_empty());
+    }
+    assert_eq!(workbook.worksheet_range("About").unwrap()[(1, 1)], "SUM-1, revision 1 · Draft, in review");
 }

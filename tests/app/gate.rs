@@ -200,3 +200,25 @@ fn a_baseline_keeps_its_instant_and_is_compared_with_now_as_builds_are_with_each
         .call("POST", "/baselines", json!({"name": "Mine"}))
         .refused(403, "manager");
 }
+
+#[test]
+fn a_blank_build_or_an_archived_plan_is_never_ready_and_what_is_not_counted_is_said() {
+    let world = with_plan(
+        json!([{"kind": "requirements_passed", "priority": "high"}, {"kind": "open_incidents", "severity": "major"}]),
+    );
+    world.import("build=1", &[test_of("HIGH", "a", "passed")]);
+    world.add("requirements", "UNRANKED", json!({}));
+    world.add("incidents", "UNGRADED", json!({}));
+    let criteria = world.get("/plans/P/gate")["criteria"].clone();
+    assert_eq!(
+        [&criteria[0]["actual"], &criteria[1]["actual"]],
+        ["1 of 1 (100%), not counting 1 with no priority", "0 open, not counting 1 with no severity"]
+    );
+    for blank in ["", "%20"] {
+        world
+            .call("GET", &format!("/plans/P/gate?build={blank}"), Value::Null)
+            .refused(422, "build: This is empty");
+    }
+    world.delete("/plans/P");
+    assert_eq!(gate(&world, "build=1"), (false, "met met unmet".into()));
+}

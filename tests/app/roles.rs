@@ -9,6 +9,8 @@ fn prepared() -> World {
     world.add("requirements", "R", json!({}));
     world.add("cases", "C", json!({}));
     world.add("cases", "OLD", json!({}));
+    world.add("plans", "P", json!({}));
+    world.add("transmittals", "T", json!({}));
     world.add("runs", "RUN", json!({"cases": ["C"], "build": "1", "environment": "linux"}));
     world.record("RUN", "C", "failed");
     world.import("", &[test("a", "passed", &[]), test("b", "passed", &[])]);
@@ -57,6 +59,9 @@ fn each_call_takes_its_role() {
         ("tester", "DELETE", "/results/1.0.1", none.clone()),
         ("tester", "DELETE", "/imports/2", none.clone()),
         ("tester", "PUT", "/builds/1/names/one", none.clone()),
+        ("tester", "POST", "/plans/P/summaries", json!({})),
+        ("tester", "PUT", "/transmittals/T/acceptance", none.clone()),
+        ("manager", "PUT", "/starting-texts/plans", json!({"text": "Ours"})),
         ("manager", "POST", "/waivers", json!({"subjects": [{"case": "C"}], "reason": "Known"})),
         ("manager", "DELETE", "/waivers/1", none.clone()),
         ("manager", "DELETE", "/environments/linux", none.clone()),

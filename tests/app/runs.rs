@@ -75,7 +75,8 @@ fn a_withdrawn_result_stays_in_the_log_and_in_the_past() {
         ([0, 1, 0, 0, 1], vec!["failed".into()])
     );
     assert_eq!(world.column("/runs/RUN/results?withdrawn=true", "withdrawn"), ["false", "true"]);
-    assert!(world.column("/changes", "summary")[0].ends_with("of A (passed) in RUN: Wrong build"));
+    assert!(world.column("/changes", "summary")[0].ends_with("of A (passed) in RUN"));
+    assert_eq!(world.column("/changes", "reason")[0], "Wrong build");
 }
 
 #[test]

@@ -52,7 +52,7 @@ fn hashes_are_as_documented_and_cover_the_stored_content() {
     let time = chrono::DateTime::parse_from_rfc3339(&text(&changes[0]["time"])).unwrap().timestamp_micros();
     let content = hex::encode(Sha256::digest(Sha256::digest(&stored)));
     let line = format!(
-        "{}\n2\n{time}\n1\nitem.create\n1\n0\n{content}\nCreated the case C",
+        "{}\n2\n{time}\n1\nitem.create\n1\n0\n{content}\n\nCreated the case C",
         text(&changes[1]["hash"])
     );
     assert_eq!(changes[0]["hash"], hex::encode(Sha256::digest(line)));

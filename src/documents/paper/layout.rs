@@ -2,12 +2,13 @@
 
 use chrono::Utc;
 
-use super::{BarPart, Element, Line, Paper, Span, markdown};
+use super::{BarPart, Element, Line, Paper, Part, Span, markdown};
+use crate::approvals::State;
 use crate::documents::Document;
 use crate::documents::model::{Block, Cell, Style};
 use crate::projects::Access;
 use crate::text;
-use crate::verdicts::Verdict;
+use crate::verdicts::{Tally, Verdict};
 
 impl Paper {
     /// A paper with nothing on it yet. `identity` is followed by the time.
@@ -19,45 +20,53 @@ impl Paper {
             identity: format!("{identity} · printed {}", Utc::now().format("%-d %b %Y, %H:%M UTC")),
             wide: false,
             front: vec![],
-            body: vec![],
+            parts: vec![],
+            pictures: vec![],
         }
     }
 }
 
 /// One document, and then those that belong with it.
 pub fn paper(access: &Access, first: &Document, others: &[Document]) -> Paper {
-    let mut paper = Paper::new(
-        access,
-        &first.kind,
-        &first.title,
-        &format!("{}, revision {} · {}", first.key, first.revision, first.standing()),
-    );
-    paper.front = first.front.iter().flat_map(|front| block(access, front)).collect();
+    let drafts =
+        others.iter().filter(|other| !matches!(other.state, State::Approved | State::Superseded)).count();
+    let company = match others.len() {
+        0 => String::new(),
+        count => format!(" · with {}, of which {drafts} in draft", text::counted(count, "more document")),
+    };
+    let mut paper = Paper::new(access, &first.kind, &first.title, &(first.identity() + &company));
+    let blocks =
+        |blocks: &[Block]| blocks.iter().flat_map(|derived| block(access, derived)).collect::<Vec<_>>();
+    paper.front = blocks(&first.front);
     for document in [first].into_iter().chain(others) {
-        let level = if others.is_empty() { 1 } else { 2 };
+        let (level, mut body) = (if others.is_empty() { 1 } else { 2 }, Vec::new());
         if level == 2 {
-            paper.body.push(Element::Heading {
+            let title = text::cut_middle(&document.title, 200, "…");
+            body.push(Element::Heading {
                 level: 1,
-                text: format!(
-                    "{} {} ({})",
-                    document.key,
-                    text::cut_middle(&document.title, 200, "…"),
-                    document.standing()
-                ),
+                text: format!("{} {title} ({})", document.key, document.standing()),
             });
+            body.extend(blocks(&document.front));
         }
         for (section, number) in document.sections.iter().zip(1..) {
-            paper.body.push(Element::Heading { level, text: format!("{number}  {}", section.title) });
-            if section.text.is_empty() && section.blocks.is_empty() {
-                paper
-                    .body
-                    .push(Element::paragraph(vec![Span { italic: true, ..Span::plain("Not written.") }]));
+            body.push(Element::Heading { level, text: format!("{number}  {}", section.title) });
+            if section.is_empty() {
+                body.push(Element::paragraph(vec![Span { italic: true, ..Span::plain("Not written.") }]));
             }
-            paper.body.extend(markdown::elements(&section.text, &access.app().url));
-            paper.body.extend(section.blocks.iter().flat_map(|derived| block(access, derived)));
+            body.extend(markdown::elements(&section.text, access));
+            body.extend(blocks(&section.blocks));
         }
+        paper.parts.push(Part { identity: document.identity(), kind: document.kind.clone(), body });
     }
     paper
+}
+
+fn bar(counts: &Tally, labels: Option<[Line; 2]>) -> Element {
+    let part = |(verdict, count): (Verdict, usize)| BarPart {
+        colour: colours(&verdict.to_string()).1,
+        width: count.max(counts.total() / 80),
+    };
+    Element::Bar { parts: counts.present().map(part).collect(), labels }
 }
 
 pub fn block(access: &Access, block: &Block) -> Vec<Element> {
@@ -72,26 +81,26 @@ pub fn block(access: &Access, block: &Block) -> Vec<Element> {
             ..status(if *good { "met" } else { "unmet" })
         }])],
         Block::Sentence { text } => vec![Element::paragraph(vec![Span::plain(text)])],
+        Block::Prose { text } => markdown::elements(text, access),
+        Block::Chart { caption: text, groups } => {
+            let figure = |counts: &Tally| plain(&format!("{} of {} passed", counts.passed, counts.total()));
+            let bars = groups.iter().map(|group| {
+                bar(&group.counts, Some([Line::new(spans(access, &group.name)), figure(&group.counts)]))
+            });
+            [caption(text)].into_iter().chain(bars).collect()
+        }
         Block::Facts { facts } => vec![Element::table(
             vec![],
             facts.iter().map(|fact| vec![plain(&fact.label), line(&fact.values)]).collect(),
         )],
         Block::Counts { counts, .. } if counts.total() == 0 => vec![],
         Block::Counts { caption: text, counts, .. } => {
-            let part = |(verdict, count): (Verdict, usize)| BarPart {
-                colour: colours(&verdict.to_string()).1,
-                width: count.max(counts.total() / 80),
-            };
             let legend = counts.present().map(|(verdict, count)| Span {
                 text: format!("{} {count}", verdict.label()),
                 ..status(&verdict.to_string())
             });
             let legend = legend.map(|span| vec![span]).collect::<Vec<_>>().join(&Span::plain("  ·  "));
-            vec![
-                caption(text),
-                Element::Bar { parts: counts.present().map(part).collect() },
-                Element::paragraph(legend),
-            ]
+            vec![caption(text), bar(counts, None), Element::paragraph(legend)]
         }
         Block::Table { caption: text, columns, rows, more } => {
             let rows = rows.iter().map(|row| row.chunks(1).map(line).collect()).collect();
@@ -109,7 +118,7 @@ pub fn block(access: &Access, block: &Block) -> Vec<Element> {
 fn spans(access: &Access, cell: &Cell) -> Vec<Span> {
     let site = &access.app().url;
     let span = match cell.style {
-        Style::Markdown => return markdown::inline(&cell.text, site),
+        Style::Markdown => return markdown::inline(&cell.text, access),
         Style::Status => status(&cell.text),
         Style::Time => Span::plain(cell.instant().format("%-d %b %Y, %H:%M UTC").to_string()),
         Style::Plain | Style::Key => Span::plain(&cell.text),

@@ -4,8 +4,12 @@ use std::mem::take;
 
 use pulldown_cmark::{Event, Tag, TagEnd};
 
-use super::{Element, Line, Span};
+use super::{Element, Line, Span, pictures};
+use crate::projects::Access;
 use crate::web::filters::markdown_events;
+
+/// PDF readers refuse longer ones.
+const LINK_LIMIT: usize = 2_000;
 
 #[derive(Default)]
 struct Reader {
@@ -16,17 +20,18 @@ struct Reader {
     /// The lists that are open, each with its next number if it has any.
     lists: Vec<Option<u64>>,
     marker: String,
+    /// The pictures that are open, each with its first span and its attachment.
+    pictures: Vec<(usize, Option<i32>)>,
     header: Vec<Line>,
     rows: Vec<Vec<Line>>,
     cells: Vec<Line>,
 }
 
-/// `site` starts the links that lead within Casebook.
-pub fn elements(text: &str, site: &str) -> Vec<Element> {
+pub fn elements(text: &str, access: &Access) -> Vec<Element> {
     let mut reader = Reader::default();
     for event in markdown_events(text) {
         match event {
-            Event::Start(tag) => reader.start(tag, site),
+            Event::Start(tag) => reader.start(tag, access),
             Event::End(tag) => reader.end(tag),
             Event::Text(text) => reader.push(&text),
             Event::Code(text) => {
@@ -41,11 +46,12 @@ pub fn elements(text: &str, site: &str) -> Vec<Element> {
 }
 
 /// The same as one run of text, for a cell of a table.
-pub fn inline(text: &str, site: &str) -> Vec<Span> {
-    let lines = elements(text, site).into_iter().map(|element| match element {
+pub fn inline(text: &str, access: &Access) -> Vec<Span> {
+    let lines = elements(text, access).into_iter().map(|element| match element {
         Element::Paragraph { line, marker, .. } if marker.is_empty() => line.spans,
         Element::Paragraph { line, marker, .. } => [vec![Span::plain(marker + " ")], line.spans].concat(),
-        Element::Heading { text, .. } | Element::Code { text } => vec![Span::plain(text)],
+        Element::Heading { text, .. } => vec![Span::plain(text)],
+        Element::Code { line } => line.spans,
         Element::Table { header, rows, .. } => {
             let lines = [header]
                 .into_iter()
@@ -68,7 +74,8 @@ impl Reader {
     }
 
     fn end_paragraph(&mut self) {
-        if !self.spans.is_empty() {
+        // A list entry that is empty, or that starts with a block, still shows its marker.
+        if !self.spans.is_empty() || !self.marker.is_empty() {
             let line = self.take_line();
             self.elements.push(Element::Paragraph {
                 line,
@@ -78,15 +85,18 @@ impl Reader {
         }
     }
 
-    fn start(&mut self, tag: Tag, site: &str) {
+    fn start(&mut self, tag: Tag, access: &Access) {
         match tag {
             Tag::Strong => self.style.bold = true,
             Tag::Emphasis => self.style.italic = true,
             // Paper has no line through text here, and the words must not read as if they held.
             Tag::Strikethrough => self.push("[struck out: "),
-            Tag::Image { .. } => self.push("[picture: "),
+            Tag::Image { dest_url, .. } => {
+                self.pictures.push((self.spans.len(), pictures::attachment(access, &dest_url)))
+            }
+            Tag::Link { dest_url, .. } if dest_url.len() > LINK_LIMIT => {}
             Tag::Link { dest_url, .. } if dest_url.starts_with('/') => {
-                self.style.link = Some(format!("{site}{dest_url}"))
+                self.style.link = Some(format!("{}{dest_url}", access.app().url))
             }
             Tag::Link { dest_url, .. } => {
                 self.style.link = ["https://", "http://", "mailto:"]
@@ -106,7 +116,7 @@ impl Reader {
                     .map(|next| std::mem::replace(next, *next + 1));
                 self.marker = number.map_or("•".into(), |number| format!("{number}."));
             }
-            Tag::TableCell => {}
+            Tag::TableCell | Tag::Paragraph if self.spans.is_empty() => {}
             _ => self.end_paragraph(),
         }
     }
@@ -115,13 +125,21 @@ impl Reader {
         match tag {
             TagEnd::Strong => self.style.bold = false,
             TagEnd::Emphasis => self.style.italic = false,
-            TagEnd::Strikethrough | TagEnd::Image => self.push("]"),
+            TagEnd::Strikethrough => self.push("]"),
+            TagEnd::Image => {
+                let (first, attachment) = self.pictures.pop().unwrap_or_default();
+                let text = format!(
+                    "[picture: {}]",
+                    Line::new(self.spans.split_off(first.min(self.spans.len()))).text()
+                );
+                self.spans.push(Span { text, attachment, ..self.style.clone() });
+            }
             TagEnd::Link => self.style.link = None,
             TagEnd::List(_) => drop(self.lists.pop()),
             TagEnd::Heading(_) | TagEnd::CodeBlock => {
                 let text = self.take_line().text().trim_end().to_owned();
                 self.elements.push(if tag == TagEnd::CodeBlock {
-                    Element::Code { text }
+                    Element::Code { line: Line::new(vec![Span { code: true, ..Span::plain(text) }]) }
                 } else {
                     Element::Heading { level: 3, text }
                 });

@@ -4,6 +4,7 @@ pub mod docx;
 mod layout;
 mod markdown;
 pub mod pdf;
+pub mod pictures;
 
 use serde::Serialize;
 
@@ -13,13 +14,26 @@ pub use layout::{block, paper};
 pub struct Paper {
     pub project: String,
     pub kind: String,
+    #[serde(serialize_with = "pdf::in_pieces")]
     pub title: String,
-    /// Its key, revision and state, for the title page and the running header.
+    /// Its key, revision and state, for the title page.
     pub identity: String,
     /// Whether its pages lie on their side.
     pub wide: bool,
     /// What the title page shows below the title.
     pub front: Vec<Element>,
+    pub parts: Vec<Part>,
+    /// PNG files.
+    #[serde(skip)]
+    pub pictures: Vec<Vec<u8>>,
+}
+
+/// One document, which starts on a new page.
+#[derive(Serialize)]
+pub struct Part {
+    /// With `kind`, its running header.
+    pub identity: String,
+    pub kind: String,
     pub body: Vec<Element>,
 }
 
@@ -29,6 +43,7 @@ pub enum Element {
     /// Levels 1 and 2 are in the contents.
     Heading {
         level: usize,
+        #[serde(serialize_with = "pdf::in_pieces")]
         text: String,
     },
     /// In a list, `depth` counts from 1, and an entry's first paragraph has a `marker`.
@@ -38,14 +53,18 @@ pub enum Element {
         marker: String,
     },
     Code {
-        text: String,
+        line: Line,
     },
+    /// In a chart, a bar stands between its name and its figure.
     Bar {
         parts: Vec<BarPart>,
+        labels: Option<[Line; 2]>,
     },
     /// `widths` are in proportion.
     Table {
         widths: Vec<usize>,
+        /// Whether the header is short enough to stand on every page.
+        repeat: bool,
         header: Vec<Line>,
         rows: Vec<Vec<Line>>,
     },
@@ -66,6 +85,7 @@ pub struct Line {
 
 #[derive(Clone, Default, Serialize)]
 pub struct Span {
+    #[serde(serialize_with = "pdf::in_pieces")]
     pub text: String,
     pub bold: bool,
     pub italic: bool,
@@ -73,6 +93,33 @@ pub struct Span {
     /// Six hex digits.
     pub colour: Option<&'static str>,
     pub link: Option<String>,
+    /// It stands in place of the text.
+    pub picture: Option<Picture>,
+    /// The attachment that would be its picture.
+    #[serde(skip)]
+    pub attachment: Option<i32>,
+}
+
+#[derive(Clone, Copy, Serialize)]
+pub struct Picture {
+    /// Among the paper's.
+    pub index: usize,
+    /// In pixels.
+    pub width: u32,
+    pub height: u32,
+}
+
+impl Paper {
+    pub fn spans(&mut self) -> impl Iterator<Item = &mut Span> {
+        let lines = self.parts.iter_mut().flat_map(|part| &mut part.body).flat_map(|element| match element {
+            Element::Paragraph { line, .. } => vec![line],
+            Element::Table { header, rows, .. } => {
+                header.iter_mut().chain(rows.iter_mut().flatten()).collect()
+            }
+            _ => vec![],
+        });
+        lines.flat_map(|line| &mut line.spans)
+    }
 }
 
 impl Element {
@@ -95,6 +142,9 @@ impl Element {
         let width = |length: usize| 6 + length.min(12) + length.saturating_sub(12).min(80) / 3;
         Self::Table {
             widths: (0..columns).map(|column| width(longest(column).unwrap_or(0))).collect(),
+            repeat: header.iter().all(|line| {
+                line.text().len() < 200 && line.spans.iter().all(|span| span.attachment.is_none())
+            }),
             header,
             rows,
         }

@@ -17,6 +17,7 @@ pub struct Chromium {
     runtime: Runtime,
     client: Client,
     driver: Child,
+    downloads: tempfile::TempDir,
 }
 
 impl Chromium {
@@ -40,12 +41,14 @@ impl Chromium {
             "--window-size=1440,1000",
         ];
         arguments.extend(nix::unistd::geteuid().is_root().then_some("--no-sandbox"));
-        let capabilities = json!({"goog:chromeOptions": {"args": arguments}});
+        let downloads = tempfile::tempdir().unwrap();
+        let preferences = json!({"download.default_directory": downloads.path()});
+        let capabilities = json!({"goog:chromeOptions": {"args": arguments, "prefs": preferences}});
         let mut builder = ClientBuilder::new(HttpConnector::new());
         builder.capabilities(capabilities.as_object().unwrap().clone());
         let runtime = Runtime::new().unwrap();
         let client = runtime.block_on(builder.connect(&format!("http://127.0.0.1:{port}"))).unwrap();
-        Self { runtime, client, driver }
+        Self { runtime, client, driver, downloads }
     }
 
     pub fn open(&self, url: &str) -> &Self {
@@ -141,6 +144,17 @@ impl Chromium {
         self.find("//body");
         self.runtime.block_on(async { self.client.active_element().await?.send_keys(keys).await }).unwrap();
         self
+    }
+
+    /// The name and content of the file that it has saved.
+    #[track_caller]
+    pub fn downloaded(&self) -> (String, Vec<u8>) {
+        self.until("a saved file", || {
+            let file = std::fs::read_dir(self.downloads.path()).unwrap().next()?.unwrap();
+            let name = file.file_name().into_string().unwrap();
+            let bytes = std::fs::read(file.path()).ok().filter(|bytes| !bytes.is_empty())?;
+            (!name.starts_with('.') && !name.ends_with(".crdownload")).then_some((name, bytes))
+        })
     }
 
     #[track_caller]

@@ -88,7 +88,7 @@ fn the_main_job_from_the_set_up_link_to_a_summary_report() {
         .click("Test summary report")
         .sees("On build 1.0, 1 of 3 requirements is verified. 1 incident is open.");
     browser
-        .sees("Requirements with no case Requirement Title Verdict Why REQ-3")
+        .sees("Requirements with no case Requirement Title Priority Verdict Why REQ-3")
         .sees("Open incidents Incident Title Severity Status Fixed in INC-1");
 }
 
@@ -188,11 +188,7 @@ fn from_a_plan_to_a_signed_summary_and_its_bundle() {
     world.import("build=1", &[test_of("R", "a", "passed")]);
     let browser = signed_in(&world);
     browser.open(&world.site.url("/p/p/plans/P")).click("Release gate").sees("Ready to release: 4 of 4");
-    browser
-        .click("New summary report")
-        .fill("Build", "1")
-        .click("Create the summary")
-        .sees("Ready to release");
+    browser.click("Draft the summary").sees("About P, build 1").sees("Ready to release");
     browser.click("Approval").tick("admin").click("Put up for approval").sees("In review");
     browser.fill("Your password", "a wrong one").click("Sign").sees("This is not your password");
     browser
@@ -207,7 +203,38 @@ fn from_a_plan_to_a_signed_summary_and_its_bundle() {
         .sees("Approved")
         .sees("Ready to release: 4 of 4");
     browser.click("Approval").sees("Evidence bundle");
-    let fetched = browser.script("return fetch(document.querySelector('[href*=bundle]').href).then((reply) => reply.headers.get('content-type'))");
-    assert_eq!(fetched, "application/zip");
-    browser.click("Approval").sees("An evidence bundle was made with the hash");
+    let (name, bytes) = browser.click("Evidence bundle").downloaded();
+    assert_eq!(name, "SUM-1-evidence.zip");
+    let printed = crate::approvals::verify(&world, bytes).unwrap();
+    browser.click("Approval").sees(printed.split("Bundle: ").nth(1).unwrap().lines().next().unwrap());
+}
+
+#[test]
+fn a_file_says_that_it_is_under_way_and_why_it_failed() {
+    let world = World::new();
+    world.add("plans", "P", json!({}));
+    let browser = signed_in(&world);
+    browser.open(&world.site.url("/p/p/plans/P/document"));
+    let shown = browser.script("document.querySelector('[href*=docx]').click(); return document.querySelector('[role=status]:has(progress)').innerText");
+    assert_eq!((text(&shown).trim(), browser.downloaded().0.as_str()), ("Making the file…", "P.docx"));
+    browser.script("document.querySelector('[href*=html]').href += '&baseline=Gone'");
+    browser.click("HTML").sees("There is no baseline “Gone”").sees("Test plan identifier");
+}
+
+#[test]
+fn an_accepted_transmittal_leads_to_its_retest_and_archiving_asks_why() {
+    let world = World::new();
+    world.add("cases", "C", json!({}));
+    world.add("incidents", "I", json!({"case": "C", "fixed_in": "2"}));
+    world.add("transmittals", "T", json!({"build": "2"}));
+    let browser = signed_in(&world);
+    browser.open(&world.site.url("/p/p/transmittals/T")).click("Accept it").click("Retest the fixes: 1 case");
+    browser.click("Create the run").sees("Retest of About T").sees("0 of 1 done");
+    browser
+        .click("Archive")
+        .click("Cancel")
+        .click("Archive")
+        .fill("Why?", "A mistake\u{e007}")
+        .sees("Restore");
+    assert_eq!(world.column("/changes?q=archived", "reason"), ["A mistake"]);
 }

@@ -1,5 +1,6 @@
 mod api;
 mod database;
+mod documents;
 mod process;
 
 use std::collections::BTreeMap;
@@ -11,6 +12,7 @@ pub use serde_json::{Value, json};
 
 pub use api::{Api, Reply, join};
 pub use database::Database;
+pub use documents::*;
 pub use process::{Instance, Serving};
 
 pub const PASSWORD: &str = "correct horse battery";

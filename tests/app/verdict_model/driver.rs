@@ -193,13 +193,16 @@ impl Driver {
                 api.delete(&format!("/cases/{case}/verifies/{requirement}"));
                 self.model.links.insert((case, requirement), None);
             }
-            Step::Plan { key, mut requirements, environments, limited, branch, no_carry_over } => {
+            Step::Plan { key, mut requirements, environments, excluded, limited, branch, no_carry_over } => {
                 self.is_active(&key)?;
                 requirements.retain(|requirement| self.is_active(requirement).is_some());
+                let excluded = excluded
+                    .filter(|key| self.is_active(key).is_some() && !requirements.contains(&key.as_str()));
+                let exclusions = Vec::from_iter(excluded.as_ref().map(|key| json!({"requirement": key})));
                 let tags = Vec::from_iter(
                     limited.as_ref().map(|name| json!({"environment": name, "tag": "mobile"})),
                 );
-                api.edit(&path(&key), json!({"requirements": requirements, "environments": environments, "environment_tags": tags, "branch": branch, "no_carry_over": no_carry_over}));
+                api.edit(&path(&key), json!({"requirements": requirements, "environments": environments, "exclusions": exclusions, "environment_tags": tags, "branch": branch, "no_carry_over": no_carry_over}));
                 let [requirements, environments] =
                     [requirements, environments].map(|names| names.into_iter().map(String::from).collect());
                 let plan = self.model.plans.get_mut(&key)?;
@@ -207,6 +210,7 @@ impl Driver {
                     parent: plan.parent.clone(),
                     requirements,
                     environments,
+                    excluded,
                     limited,
                     branch,
                     no_carry_over,

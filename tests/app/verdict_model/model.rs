@@ -46,6 +46,7 @@ pub struct Case {
 pub struct Plan {
     pub parent: Option<String>,
     pub requirements: Vec<String>,
+    pub excluded: Option<String>,
     pub environments: Vec<String>,
     /// An environment that only tagged cases owe.
     pub limited: Option<String>,
@@ -294,6 +295,10 @@ impl Model {
         let links: BTreeMap<String, Verdict> = links.collect();
         let is_child = |other: &&String| {
             !self.archived.contains(*other)
+                && [*other]
+                    .into_iter()
+                    .chain(self.ancestors(other).take_while(|above| *above != key))
+                    .all(|between| self.is_planned(between, scope))
                 && self.ancestors(other).find(|above| !self.archived.contains(*above)) == Some(key)
         };
         let children =
@@ -304,14 +309,17 @@ impl Model {
         )
     }
 
+    /// The nearest requirement at or above it that the plan names or excludes decides.
+    fn is_planned(&self, key: &String, scope: &Place) -> bool {
+        let Some(plan) = scope.plan.as_ref().map(|plan| &self.plans[plan]) else { return true };
+        let mut upwards = [key].into_iter().chain(self.ancestors(key));
+        let nearest =
+            upwards.find(|key| plan.requirements.contains(key) || plan.excluded.as_ref() == Some(key));
+        nearest.map_or(plan.requirements.is_empty(), |key| plan.requirements.contains(key))
+    }
+
     pub fn matrix(&self, scope: &Place) -> BTreeMap<String, Row> {
-        let planned = scope.plan.as_ref().map_or(&[][..], |plan| &self.plans[plan].requirements);
-        let is_row = |key: &&String| {
-            !self.archived.contains(*key)
-                && (planned.is_empty()
-                    || planned.contains(key)
-                    || self.ancestors(key).any(|above| planned.contains(above)))
-        };
+        let is_row = |key: &&String| !self.archived.contains(*key) && self.is_planned(key, scope);
         self.requirements
             .keys()
             .filter(is_row)

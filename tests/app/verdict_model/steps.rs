@@ -75,6 +75,7 @@ pub enum Step {
         key: String,
         requirements: Vec<&'static str>,
         environments: Vec<&'static str>,
+        excluded: Option<String>,
         limited: Option<String>,
         branch: Option<String>,
         no_carry_over: bool,
@@ -139,6 +140,7 @@ pub fn step() -> impl Strategy<Value = Step> {
         (one_of(&["P0", "P1"]), subsequence(&REQUIREMENTS[..], 0..3), subsequence(&ENVIRONMENTS[..], 0..=2));
     let plan = (
         plan,
+        weighted(0.4, one_of(&REQUIREMENTS)),
         weighted(0.3, one_of(&ENVIRONMENTS)),
         weighted(0.3, one_of(&["release"])),
         prop::bool::weighted(0.2),
@@ -159,7 +161,7 @@ pub fn step() -> impl Strategy<Value = Step> {
         2 => (requirement(), of(requirement()), prop::bool::weighted(0.2)).prop_map(|(key, parent, heading)| Step::Move { key, parent, heading }),
         4 => (case(), requirement()).prop_map(|(case, requirement)| Step::Link { case, requirement }),
         1 => index().prop_map(Step::Unlink),
-        3 => plan.prop_map(|((key, requirements, environments), limited, branch, no_carry_over)| Step::Plan { key, requirements, environments, limited, branch, no_carry_over }),
+        3 => plan.prop_map(|((key, requirements, environments), excluded, limited, branch, no_carry_over)| Step::Plan { key, requirements, environments, excluded, limited, branch, no_carry_over }),
         3 => (case(), of(one_of(&ENVIRONMENTS)), of(index()), any::<bool>())
             .prop_map(|(case, environment, variant_of, until_next_result)| Step::Waive { case, environment, variant_of, until_next_result }),
         1 => index().prop_map(Step::EndWaiver),

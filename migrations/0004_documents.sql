@@ -1,4 +1,21 @@
-ALTER TABLE settings ADD authors_cannot_approve boolean NOT NULL DEFAULT false;
+-- What documents start from, the instants at which they are read, and their approvals.
+
+CREATE TABLE starting_texts (
+    project_id integer NOT NULL REFERENCES projects,
+    kind text COLLATE "C" NOT NULL,
+    change bigint NOT NULL,
+    content json NOT NULL,
+    PRIMARY KEY (project_id, kind, change)
+);
+
+CREATE TABLE baselines (
+    project_id integer NOT NULL REFERENCES projects,
+    folded_name text COLLATE "C" NOT NULL,
+    name text NOT NULL,
+    at timestamptz NOT NULL,
+    change bigint NOT NULL,
+    PRIMARY KEY (project_id, folded_name)
+);
 
 -- One revision of an item, put up for approval.
 CREATE TABLE reviews (

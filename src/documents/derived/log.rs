@@ -1,0 +1,114 @@
+//! What a test log takes from the records.
+
+use super::{Blocks, fields};
+use crate::documents::Records;
+use crate::documents::model::{Block, Cell, Fact, Style};
+use crate::error::Result;
+use crate::items::{Item, Kind};
+use crate::kinds::Run;
+use crate::results::listing::Row;
+use crate::results::suite_errors::{self, Among, SuiteError};
+use crate::runs::sheet::{Order, ResultFilter, Sheet};
+use crate::web::Paging;
+use crate::{links, runs};
+
+/// A log is its entries, so it shows more rows than other tables do.
+const ENTRY_LIMIT: usize = 1_000;
+
+#[derive(Clone, Copy)]
+pub enum LogPart {
+    Setting,
+    Entries,
+}
+
+pub async fn blocks(records: &Records<'_>, run: &Item, part: LogPart) -> Result<Blocks> {
+    match part {
+        LogPart::Setting => setting(records, run).await,
+        LogPart::Entries => entries(records, run).await,
+    }
+}
+
+/// What was handed over for it, and the procedures that it runs whole.
+async fn setting(records: &Records<'_>, item: &Item) -> Result<Blocks> {
+    let run: Run = item.content.typed()?;
+    let cases = links::store::held(records.access, runs::CASES, &[item.id], &[], records.change()).await?;
+    let cases: Vec<i32> = cases.iter().map(|link| link.target).collect();
+    let mut procedures = records.referrers(Kind::Procedure, "cases", &cases).await?;
+    procedures.retain(|procedure| {
+        let mut own = procedure
+            .content
+            .texts("cases")
+            .into_iter()
+            .filter_map(|key| records.graph.find(Kind::Case, key));
+        own.all(|case| cases.binary_search(&case.id).is_ok())
+    });
+    let transmittals = records.naming_build(Kind::Transmittal, "build", run.build.as_deref()).await?;
+    Ok(vec![Block::facts([
+        Fact::new("Build tested", run.build.as_deref().map(fields::build)),
+        Fact::new("Handed over by", transmittals.iter().map(Cell::item)),
+        Fact::new("Tested in", run.environment.map(Cell::plain)),
+        Fact::new("Procedures", procedures.iter().map(Cell::item)),
+    ])])
+}
+
+async fn entries(records: &Records<'_>, run: &Item) -> Result<Blocks> {
+    let (access, change) = (records.access, records.change());
+    let errors = suite_errors::standing(
+        &mut *access.connection().await?,
+        access.project_id(),
+        Among::Run(run.id),
+        change,
+    )
+    .await?;
+    let (filter, paging) = (
+        ResultFilter { withdrawn: true, ..ResultFilter::default() },
+        Paging::first(records.limit.max(ENTRY_LIMIT)),
+    );
+    let results = Sheet::load(access, run.id, Some(change))
+        .await?
+        .results(access, &filter, Order::Recorded, &paging)
+        .await?;
+    Ok(vec![
+        suite_error_table(records, errors),
+        result_table("Results", results.items)
+            .map(|table| table.out_of(results.total, run.path() + "?all=true")),
+    ])
+}
+
+pub fn result_table(caption: &str, results: Vec<Row>) -> Option<Block> {
+    let rows = results.into_iter().map(|result| {
+        let variant = result.variant.as_ref().map_or_else(String::new, |variant| format!(" [{variant}]"));
+        let withdrawn = if result.withdrawn { "(withdrawn) " } else { "" };
+        [
+            Cell::time(result.executed_at),
+            Cell::plain(&result.author),
+            Cell::key(Kind::Case, &result.case),
+            Cell::plain(format!("{}{variant}", result.title)),
+            outcome(&result),
+            Cell::plain(format!("{withdrawn}{}", result.message.unwrap_or_default())),
+        ]
+    });
+    Block::table(caption, &["Time", "By", "Case", "Title", "Outcome", "Observed"], rows)
+}
+
+pub fn outcome(result: &Row) -> Cell {
+    Cell { path: Some(format!("/results/{}", result.id)), ..Cell::new(Style::Status, result.outcome) }
+}
+
+pub fn suite_error_table(records: &Records, errors: Vec<SuiteError>) -> Option<Block> {
+    let path = errors.last().map(|error| Kind::Run.path(&error.run)).unwrap_or_default();
+    let row = |error: SuiteError| {
+        [
+            Cell::key(Kind::Run, &error.run),
+            Cell::optional(error.environment),
+            Cell::brief(&error.suite),
+            Cell::brief(&error.message),
+        ]
+    };
+    records.table(
+        "Suite errors: failures outside any test",
+        &["Run", "Environment", "Suite", "Message"],
+        errors.into_iter().map(row),
+        path,
+    )
+}

@@ -1,0 +1,17 @@
+//! What each kind of document takes from the records. The summary report has a module of its own.
+
+pub mod fields;
+pub mod incident;
+pub mod log;
+pub mod plan;
+pub mod schedule;
+pub mod transmittal;
+
+use super::model::Block;
+
+/// A section's blocks. A table with no rows is none.
+pub type Blocks = Vec<Option<Block>>;
+
+pub fn or_say(blocks: Blocks, if_none: &str) -> Blocks {
+    if blocks.iter().all(Option::is_none) { vec![Some(Block::sentence(if_none))] } else { blocks }
+}
