@@ -209,6 +209,8 @@ fn history(instance: &Instance, server: &mut Serving, token: &str, pages: &Clien
             ("The matrix as XLSX", "/matrix?format=xlsx".into(), String::new()),
             ("The release gate", "/plans/P/gate".into(), String::new()),
             ("A summary report", format!("/summaries/{summary}/document"), String::new()),
+            ("A test plan", "/plans/P/document".into(), String::new()),
+            ("A test log of 20,000", format!("/runs/{run}/document"), String::new()),
             ("A case", "/cases/TC-10000".into(), String::new()),
             ("The list of cases", "/cases".into(), String::new()),
             ("Search", "/search?q=module_12+refund".into(), String::new()),
@@ -227,6 +229,7 @@ fn history(instance: &Instance, server: &mut Serving, token: &str, pages: &Clien
         for (what, path) in [
             ("summary as PDF", format!("/summaries/{summary}/document?format=pdf")),
             ("summary as DOCX", format!("/summaries/{summary}/document?format=docx")),
+            ("summary as XLSX", format!("/summaries/{summary}/document?format=xlsx")),
             ("matrix as PDF", "/matrix?format=pdf".into()),
         ] {
             show(
@@ -234,6 +237,11 @@ fn history(instance: &Instance, server: &mut Serving, token: &str, pages: &Clien
                 timed(|| assert_eq!(project.call("GET", &path, Value::Null).status, 200)),
             );
         }
+        std::thread::scope(|scope| {
+            scope.spawn(|| project.call("GET", "/matrix?format=pdf", Value::Null));
+            std::thread::sleep(Duration::from_millis(300));
+            show("The matrix, while a PDF is being typeset", median(|_| timed(|| project.get("/matrix"))));
+        });
         let by_hand = project.post("/runs", json!({"title": "By hand", "build": "b0", "cases": (1..=200).map(|n| format!("TC-{n}")).collect::<Vec<_>>()}));
         let results = format!("/runs/{}/results", by_hand["key"].as_str().unwrap());
         show(
