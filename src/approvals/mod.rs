@@ -106,7 +106,10 @@ impl Review {
         let table = Block::table("Signatures", &["Name", "Role", "Answer", "Meaning", "Time"], rows);
         table
             .into_iter()
-            .chain([Block::sentence(format!("They bind to the content with this SHA-256:\n{}", self.hash))])
+            .chain([Block::sentence(format!(
+                "A signature binds to the content with this SHA-256:\n{}",
+                self.hash
+            ))])
             .collect()
     }
 }

@@ -7,14 +7,16 @@ use super::Bundle;
 use crate::approvals::{self, Review, State};
 use crate::attachments;
 use crate::changes::{Change, Entry, trail};
+use crate::documents::Records;
 use crate::documents::export::standalone;
-use crate::documents::version;
+use crate::documents::version::{self, Version, Wanted};
 use crate::error::{Error, Result};
 use crate::items::{self, Kind, revisions};
 use crate::kinds::Summary;
 use crate::matrix::cases::{CaseFilter, Cases};
 use crate::matrix::{self, Matrix, VerdictFilter};
 use crate::projects::{Access, Role};
+use crate::runs::incidents;
 use crate::verdicts::{ScopeQuery, tree};
 use crate::web::Paging;
 
@@ -31,7 +33,7 @@ impl Bundle {
         let review = review.filter(|review| matches!(review.state, State::Approved | State::Superseded));
         let review = review.ok_or_else(|| {
             Error::Conflict(format!(
-                "A bundle is made of an approved summary, and this version of {} is not.",
+                "A bundle is made of an approved summary, and this version of {} is not. For an earlier one, give its `review`.",
                 item.key
             ))
         })?;
@@ -87,6 +89,7 @@ impl Bundle {
                 ),
             }
         }
+        bundle.add_cited(access, review, &matrix).await?;
         bundle.add("matrix.csv", matrix::export::whole_csv(access, &matrix).await?);
         let cases = Cases::of(&matrix)
             .page(access, &VerdictFilter::default(), &CaseFilter::default(), &Paging::everything())
@@ -107,15 +110,44 @@ impl Bundle {
             )));
         }
         for file in files {
-            let plain = |name: &str| {
-                name.replace(|letter: char| !letter.is_alphanumeric() && !"-_.".contains(letter), "_")
-            };
             bundle.add(
                 format!("attachments/{}/{}-{}", plain(&file.key), file.id, plain(&file.name)),
                 attachments::read(access, &file.hash).await?,
             );
         }
         Ok(bundle)
+    }
+
+    /// The plan and its specifications, the build's transmittals, the logs that decide, and the open incidents.
+    async fn add_cited(&mut self, access: &Access, review: &Review, matrix: &Matrix) -> Result<()> {
+        let (records, build) =
+            (Records::frozen_by(access, review).await?, matrix.evaluation.scope.build.as_ref());
+        let mut cited =
+            records.naming_build(Kind::Transmittal, "build", build.map(|build| build.name.as_str())).await?;
+        let mut ids = Vec::from_iter(matrix.evaluation.deciding_runs());
+        if let Some(plan) = matrix.plan() {
+            ids.push(plan.id);
+            cited.extend(
+                records
+                    .documents_of(plan.id)
+                    .await?
+                    .into_iter()
+                    .filter(|item| matches!(item.kind, Kind::Design | Kind::Procedure)),
+            );
+        }
+        let open = incidents::open(access, records.change(), None).await?;
+        ids.extend(
+            records.ids(&open.iter().map(|incident| incident.key.as_str()).collect::<Vec<_>>()).await?,
+        );
+        cited.extend(records.active(&ids).await?);
+        for item in &cited {
+            let document = Version::read(&records, item, Wanted::Standing).await?.document;
+            self.add(
+                format!("documents/{}-{}.html", item.id, plain(&item.key)),
+                standalone(access, document).await?,
+            );
+        }
+        Ok(())
     }
 
     async fn add_document(&mut self, access: &Access, folder: &str, review: &Review) -> Result<()> {
@@ -128,4 +160,9 @@ impl Bundle {
         self.add(format!("{folder}/signatures.json"), serde_json::to_vec_pretty(&signed)?);
         Ok(())
     }
+}
+
+/// A name that any file system takes.
+fn plain(name: &str) -> String {
+    name.replace(|letter: char| !letter.is_alphanumeric() && !"-_.".contains(letter), "_")
 }

@@ -130,6 +130,7 @@ pub async fn compose(records: &Records<'_>, item: &Item, extent: Extent) -> Resu
         });
     }
     Ok(Document {
+        project: records.access.project().name.clone(),
         kind: spec.document.into(),
         state: crate::approvals::State::Draft,
         key: item.key.clone(),

@@ -11,6 +11,8 @@ use crate::verdicts::{Reason, Tally, Verdict};
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Document {
+    /// Its project's name.
+    pub project: String,
     /// Its name in the standard.
     pub kind: String,
     pub key: String,

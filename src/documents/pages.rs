@@ -45,10 +45,13 @@ async fn show(
         return reading.file(&rendering).await;
     }
     let Reading { item, version, .. } = reading;
+    let (mut baselines, created) =
+        (baselines::list(&access).await?, items::revisions::created(&access, item.id).await?);
+    baselines.retain(|baseline| baseline.at >= created);
     let page = DocumentPage {
         frame: items::pages::frame(&access, &item),
         has_moved: version.has_moved(&Records::at(&access, None).await?, &item).await?,
-        baselines: baselines::list(&access).await?,
+        baselines,
         document: version.document,
         review: version.review,
         here,

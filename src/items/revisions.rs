@@ -76,6 +76,15 @@ pub async fn list(access: &Access, item: &super::Item, paging: &Paging) -> Resul
     })
 }
 
+pub async fn created(access: &Access, item: i32) -> Result<DateTime<Utc>> {
+    let time = sqlx::query_scalar!(
+        "SELECT time FROM changes WHERE project_id = $1 AND number = (SELECT change FROM revisions WHERE (project_id, item_id, number) = ($1, $2, 1))",
+        access.project_id(),
+        item
+    );
+    Ok(time.fetch_one(access.pool()).await?)
+}
+
 pub async fn content(access: &Access, item: i32, revision: i32) -> Result<Content> {
     let content = sqlx::query_scalar!(
         r#"SELECT content AS "content: Json<Content>" FROM revisions WHERE project_id = $1 AND item_id = $2 AND number = $3"#,

@@ -11,7 +11,7 @@ use crate::graph::{Seen, View};
 use crate::items::{Kind, keys};
 use crate::projects::Access;
 use crate::verdicts::explain::Explainer;
-use crate::verdicts::rule::{Cell, Judged, LeftOut};
+use crate::verdicts::rule::{Cell, Fact, Judged, LeftOut};
 use crate::verdicts::{Evaluation, Reason, Tally, Verdict, tree};
 use crate::waivers::Subject;
 use crate::web::{Listing, Paging};
@@ -35,10 +35,36 @@ pub enum Only {
     Silent,
     /// Cases that rest on a result from an earlier build.
     CarriedOver,
-    /// Cases that count as not run because of a skip.
+    /// Cases with a skip that makes them not run, or that is left out because they ran in another environment.
     Skipped,
     /// Cases that count as not run for want of a result.
     Waiting,
+    /// On the build that was asked for: cases that failed or were blocked, and then had a better result.
+    Replaced,
+}
+
+impl Only {
+    /// The result that makes a case pass this filter, for the filters that are about one.
+    pub fn result(self, evaluation: &Evaluation, judged: &Judged) -> Option<Fact> {
+        let cell = match self {
+            Self::CarriedOver => {
+                judged.remaining().find(|cell| evaluation.is_carried_over(cell.deciding.stamp))
+            }
+            Self::Skipped => judged
+                .deciding()
+                .filter(|cell| cell.verdict == Verdict::NotRun)
+                .or_else(|| judged.cells.iter().find(|cell| cell.left_out == Some(LeftOut::RunsElsewhere))),
+            Self::Replaced if evaluation.scope.build.is_some() => {
+                return judged
+                    .cells
+                    .iter()
+                    .filter_map(|cell| cell.replaced)
+                    .find(|fact| !evaluation.is_carried_over(fact.stamp));
+            }
+            _ => None,
+        };
+        cell.map(|cell| cell.deciding)
+    }
 }
 
 #[derive(Serialize, ToSchema)]
@@ -138,8 +164,9 @@ impl<'a> Cases<'a> {
             Only::Silent => {
                 judged.cells.iter().any(|cell| cell.silent && cell.left_out != Some(LeftOut::Waived))
             }
-            Only::CarriedOver => self.evaluation.carries_over(judged),
-            Only::Skipped => judged.verdict == Verdict::NotRun && judged.deciding().is_some(),
+            Only::CarriedOver | Only::Skipped | Only::Replaced => {
+                only.result(self.evaluation, judged).is_some()
+            }
             Only::Waiting => judged.verdict == Verdict::NotRun && judged.deciding().is_none(),
         }
     }

@@ -69,14 +69,18 @@ pub struct Brief {
     pub severity: Option<Severity>,
     pub case: Option<String>,
     pub fixed_in: Option<String>,
-    /// The change that saved this revision.
-    pub saved: i64,
+    /// The change that gave it this status.
+    pub status_since: i64,
 }
 
 /// The incidents as of a change, or only those about some cases, most severe first.
 pub async fn list(access: &Access, change: i64, cases: Option<&[i32]>) -> Result<Vec<Brief>> {
     let rows = sqlx::query!(
-        r#"SELECT key, change, content AS "content: sqlx::types::Json<kinds::Incident>" FROM items,
+        r#"SELECT key, content AS "content: sqlx::types::Json<kinds::Incident>", (
+                   SELECT change FROM revisions WHERE project_id = $1 AND item_id = id AND number = 1 + coalesce((
+                       SELECT max(number) FROM revisions WHERE project_id = $1 AND item_id = id AND number < revision.number
+                         AND content->>'status' IS DISTINCT FROM revision.content->>'status'), 0)
+               ) AS "change!" FROM items,
                LATERAL (SELECT * FROM revisions WHERE project_id = $1 AND item_id = id AND change + 0 <= $2 ORDER BY number DESC LIMIT 1) revision
            WHERE items.project_id = $1 AND kind = 'incident' AND NOT unlisted
              AND ($3::integer[] IS NULL OR id IN (
@@ -98,7 +102,7 @@ pub async fn list(access: &Access, change: i64, cases: Option<&[i32]>) -> Result
             severity,
             case,
             fixed_in,
-            saved: row.change,
+            status_since: row.change,
         }
     });
     let mut briefs = briefs.fetch_all(access.pool()).await?;

@@ -3,8 +3,10 @@
 pub mod api;
 pub mod pages;
 
+use std::collections::BTreeMap;
+
 use chrono::{DateTime, Utc};
-use foldhash::HashSet;
+
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -28,10 +30,10 @@ pub struct Acceptance {
 pub struct Reception {
     /// Of its newest revision.
     pub accepted: Option<Acceptance>,
-    /// A body for `POST /runs`, with the cases that showed the incidents that it should fix, if there are any.
-    #[schema(value_type = Option<Object>)]
-    pub retest: Option<Content>,
-    /// The keys of those of the incidents that have no case, and so are not in that run.
+    /// Bodies for `POST /runs`: for each environment of the incidents that it should fix, the cases that showed them.
+    #[schema(value_type = Vec<Object>)]
+    pub retests: Vec<Content>,
+    /// The keys of those of the incidents that have no case, and so are in no run.
     pub incidents_without_a_case: Vec<String>,
 }
 
@@ -87,7 +89,7 @@ pub async fn reception(records: &Records<'_>, item: &Item) -> Result<Reception> 
     let (Transmittal { build, plan, .. }, incidents) = (item.content.typed()?, fixes(records, item).await?);
     let (graph, ids) = (&records.graph, incidents.iter().map(|incident| incident.id).collect::<Vec<_>>());
     let related = links::store::held(records.access, links::RELATED, &ids, &ids, records.change()).await?;
-    let (mut cases, mut seen, mut incidents_without_a_case) = (Vec::new(), HashSet::default(), Vec::new());
+    let (mut cases, mut incidents_without_a_case) = (BTreeMap::<&str, Vec<String>>::new(), Vec::new());
     for incident in &incidents {
         let ends =
             related.iter().map(|link| [link.source, link.target]).filter(|ends| ends.contains(&incident.id));
@@ -96,17 +98,29 @@ pub async fn reception(records: &Records<'_>, item: &Item) -> Result<Reception> 
         let found = named.into_iter().chain(ends.flatten()).filter_map(|id| graph.active(id));
         let found: Vec<_> = found.filter(|other| other.kind == Kind::Case).collect();
         incidents_without_a_case.extend(found.is_empty().then(|| incident.key.clone()));
-        cases.extend(found.iter().filter(|case| seen.insert(case.id)).map(|case| case.key.to_owned()));
+        for case in found {
+            let keys = cases.entry(incident.content.text("environment")).or_default();
+            keys.extend((!keys.iter().any(|key| key == case.key)).then(|| case.key.to_owned()));
+        }
     }
     let link = |other: &Item| format!("[{}]({})", other.key, records.access.path(&other.path()));
-    let retest = (!cases.is_empty()).then(|| {
+    let retests = cases.into_iter().map(|(environment, cases)| {
         let text = format!(
             "This retests what {} should fix: {}.",
             link(item),
             incidents.iter().map(link).collect::<Vec<_>>().join(", ")
         );
         let title = format!("Retest of {}", text::cut_middle(item.title(), 200, "…"));
-        Content::of(Run { title, text, cases, build, plan, ..Run::default() })
+        Content::of(Run {
+            title,
+            text,
+            cases,
+            environment: Some(environment.into()),
+            build: build.clone(),
+            plan: plan.clone(),
+            ..Run::default()
+        })
     });
-    Ok(Reception { accepted: acceptance(records, item).await?, retest, incidents_without_a_case })
+    let retests = retests.collect();
+    Ok(Reception { accepted: acceptance(records, item).await?, retests, incidents_without_a_case })
 }

@@ -10,7 +10,7 @@ use crate::error::{Error, Result};
 use crate::items::form_pages::FormPage;
 use crate::items::{self, Item, Key, Kind};
 use crate::projects::Access;
-use crate::web::{Frame, Path, filters, redirect};
+use crate::web::{Frame, Here, Path, filters, redirect};
 
 pub fn routes() -> Router<App> {
     Router::new()
@@ -36,9 +36,13 @@ async fn accept(access: Access, Path(Key { key }): Path<Key>) -> Result<Redirect
     super::accept(&access, &key).await.map(|_| redirect(&access.path(&Kind::Transmittal.path(&key))))
 }
 
-async fn retest(access: Access, Path(Key { key }): Path<Key>) -> Result<FormPage> {
+async fn retest(access: Access, here: Here, Path(Key { key }): Path<Key>) -> Result<FormPage> {
     let item = items::get(&access, Some(Kind::Transmittal), &key).await?;
-    let retest = super::reception(&Records::at(&access, None).await?, &item).await?.retest;
+    let retest = super::reception(&Records::at(&access, None).await?, &item)
+        .await?
+        .retests
+        .into_iter()
+        .find(|run| run.text("environment") == here.get("environment"));
     let retest = retest
         .ok_or_else(|| Error::NotFound(format!("No incident that {} should fix has a case.", item.key)))?;
     FormPage::prefilled(&access, Kind::Run, retest).await

@@ -211,6 +211,11 @@ impl Evaluation {
         self.scope.build_place().is_some_and(|build| self.stamps[stamp as usize].build != build)
     }
 
+    /// A result's batch, stored test and outcome, by which it can be read in full.
+    pub fn whereabouts(&self, fact: rule::Fact) -> (i32, i32, Outcome) {
+        (self.stamps[fact.stamp as usize].batch(), fact.stored_test, fact.outcome)
+    }
+
     /// The runs with the results that decide.
     pub fn deciding_runs(&self) -> HashSet<i32> {
         self.cases

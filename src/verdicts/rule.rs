@@ -40,6 +40,8 @@ pub struct Cell {
     /// The stamp of its newest result.
     pub newest: u32,
     pub silent: bool,
+    /// A failure or a block on the same build, which a later result has taken the place of.
+    pub replaced: Option<Fact>,
     pub left_out: Option<LeftOut>,
 }
 
@@ -161,7 +163,13 @@ impl Rule<'_> {
         };
         let silent = self.is_silent(self.stamp(&newest));
         let verdict = if silent { verdict_of(&deciding).min(Verdict::Stale) } else { verdict_of(&deciding) };
+        let is_replaced = |fact: &&Fact| {
+            fact.outcome <= Outcome::Blocked
+                && deciding.outcome > Outcome::Blocked
+                && self.stamp(fact).build == self.stamp(&deciding).build
+        };
         Cell {
+            replaced: facts.iter().rev().find(is_replaced).copied(),
             verdict,
             deciding,
             outdated: is_outdated(&deciding),

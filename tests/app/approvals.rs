@@ -59,6 +59,7 @@ fn what_is_signed_never_moves() {
     );
 
     world.admin.call("PATCH", "/me", json!({"name": "Renamed"})).ok();
+    world.call("PATCH", "/settings", json!({"name": "Another product"})).ok();
     world.delete("/requirements/R");
     world.edit("/summaries/S", json!({"text": "Second thoughts"}));
     assert_eq!(
@@ -246,13 +247,14 @@ fn a_bundle_holds_the_evidence_as_it_was_and_any_tampering_fails_it() {
     world.upload("/cases/TC-1/attachments?filename=later.txt", "later").ok();
     sign(&world.pages(), &review);
     let files = unzip(&world.call("GET", "/summaries/S/bundle", Value::Null).body);
-    let names = "attachments/TC-1/1-prüfung_1.png changes.jsonl matrix.csv plan/content.json results.json \
+    let names = "attachments/TC-1/1-prüfung_1.png changes.jsonl documents/2-P.html documents/3-LOG-1.html matrix.csv plan/content.json results.json \
                  summary/document.html summary/document.json summary/signatures.json MANIFEST.sha256";
     assert_eq!(files.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(" "), names);
     let content = |index: usize| String::from_utf8_lossy(&files[index].1).into_owned();
     assert!(
-        content(2).contains("passed")
-            && !content(4).contains("failed")
+        content(4).contains("passed")
+            && !content(3).contains("Failed<")
+            && !content(6).contains("failed")
             && content(1).lines().last().unwrap().contains("review.sign")
     );
 
@@ -266,7 +268,7 @@ fn a_bundle_holds_the_evidence_as_it_was_and_any_tampering_fails_it() {
     );
 
     let mut changed = files.clone();
-    changed[2].1.push(b' ');
+    changed[4].1.push(b' ');
     let with = |name: &str| zipped(&[&[(name.to_owned(), b"more".to_vec())], &files[..]].concat());
     // The library will not write one name twice.
     let mut twice = with("matrix.CSV");

@@ -235,3 +235,33 @@ fn a_summary_says_what_changed_since_the_previous_one_as_that_was_put_up() {
         ["GOOD | Broken | passed | failed", "BAD | Fixed | failed | passed"]
     );
 }
+
+#[test]
+fn a_failure_that_was_skipped_deleted_replaced_or_closed_away_is_still_told() {
+    let world = with_plan();
+    let tests =
+        |names: &[&str], outcome| names.iter().map(|name| test(name, outcome, &[])).collect::<Vec<_>>();
+    world.import("build=1&environment=windows", &tests(&["skipped", "deleted", "replaced"], "failed"));
+    world.import("build=2&environment=linux", &tests(&["skipped"], "passed"));
+    world.import(
+        "build=2&environment=windows",
+        &[test("skipped", "skipped", &[]), test("replaced", "failed", &[])],
+    );
+    world.import("build=2&environment=windows", &tests(&["replaced"], "passed"));
+    world.add("incidents", "I", json!({"status": "open"}));
+    world.member("tina", "tester").0.edit("/incidents/I", json!({"status": "closed", "reason": "No time"}));
+    world.edit("/incidents/I", json!({"tags": ["x"], "reason": "Tidying"}));
+    world.post("/plans/P/summaries", json!({}));
+    let report = sections(&world, "/summaries/SUM-1");
+    assert_eq!(lines(&report, "Cases that were skipped", &[1, 2]), ["shop.skipped | LOG-3, windows"]);
+    assert_eq!(
+        lines(&report, "Earlier failures that were not run on this build", &[1, 2]),
+        ["shop.deleted | 1"]
+    );
+    assert_eq!(
+        lines(&report, "Failures that a later result on this build replaced", &[1, 2, 5]),
+        ["shop.replaced | LOG-3, windows | expected 2, got 3"]
+    );
+    assert_eq!(lines(&report, INTERVENTIONS, &[0, 2, 4]), ["I | tina | No time"]);
+    assert_eq!(lines(&report, "Resolved incidents", &[3, 4]), ["Closed. No time | tina"]);
+}

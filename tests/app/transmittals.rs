@@ -9,7 +9,7 @@ fn accepting_a_transmittal_offers_a_run_of_the_cases_that_showed_its_incidents()
         world.add("cases", key, json!({}));
     }
     world.add("plans", "P", json!({}));
-    world.add("incidents", "NAMED", json!({"case": "A"}));
+    world.add("incidents", "NAMED", json!({"case": "A", "environment": "mac"}));
     world.add("incidents", "FIXED", json!({"case": "A", "fixed_in": "rc1", "status": "fixed"}));
     world.add("incidents", "BARE", json!({"fixed_in": "rc1"}));
     world.add("incidents", "OTHER", json!({"case": "C", "fixed_in": "rc2"}));
@@ -30,7 +30,11 @@ fn accepting_a_transmittal_offers_a_run_of_the_cases_that_showed_its_incidents()
     let accepted = world.call("PUT", "/transmittals/T/acceptance", Value::Null).ok();
     assert_eq!(world.call("PUT", "/transmittals/T/acceptance", Value::Null).ok(), accepted);
     assert_eq!(accepted["incidents_without_a_case"], json!(["BARE"]));
-    let run = world.post("/runs", accepted["retest"].clone());
+    assert_eq!(
+        json!([accepted["retests"][1]["environment"], accepted["retests"][1]["cases"]]),
+        json!(["mac", ["A"]])
+    );
+    let run = world.post("/runs", accepted["retests"][0].clone());
     assert_eq!(json!([run["cases"], run["build"], run["plan"]]), json!([["A", "B"], "9f2c", "P"]));
     assert!(fact(&sections(&world, "/transmittals/T"), "Accepted for testing").ends_with("by Tester"));
     world.edit("/transmittals/T", json!({"build": "rc2"}));

@@ -21,6 +21,13 @@ pub struct Reached {
     pub days_late: usize,
 }
 
+impl Reached {
+    /// Signing a summary reaches such a milestone, so the summary does not call it overdue.
+    pub fn awaits_a_summary(&self) -> bool {
+        self.actual.is_none() && self.milestone.event == Some(Event::SummaryApproved)
+    }
+}
+
 /// Those of the matrix's plan.
 pub async fn milestones(records: &Records<'_>, matrix: &Matrix) -> Result<Vec<Reached>> {
     let Some(plan) = matrix.plan() else { return Ok(vec![]) };
@@ -84,7 +91,7 @@ pub fn table<'a>(caption: &str, milestones: impl IntoIterator<Item = &'a Reached
             Cell::day(*actual),
             Cell::plain(standing),
             Cell::plain(&milestone.owner),
-            Cell::plain(&milestone.reason),
+            if *days_late > 0 { super::why(&milestone.reason) } else { Cell::plain("") },
         ]
     });
     Block::table(caption, &["Planned", "Milestone", "Actual", "State", "Owner", "Why it is late"], rows)

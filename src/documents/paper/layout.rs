@@ -37,7 +37,7 @@ pub fn paper(access: &Access, first: &Document, others: &[Document]) -> Paper {
     let mut paper = Paper::new(access, &first.kind, &first.title, &(first.identity() + &company));
     let blocks =
         |blocks: &[Block]| blocks.iter().flat_map(|derived| block(access, derived)).collect::<Vec<_>>();
-    paper.front = blocks(&first.front);
+    (paper.project, paper.front) = (first.project.clone(), blocks(&first.front));
     for document in [first].into_iter().chain(others) {
         let (level, mut body) = (if others.is_empty() { 1 } else { 2 }, Vec::new());
         if level == 2 {

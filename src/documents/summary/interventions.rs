@@ -4,8 +4,8 @@ use foldhash::{HashMap, HashSet};
 use sqlx::types::Json;
 
 use super::Report;
-use super::variances::why;
 use crate::changes::trail;
+use crate::documents::derived::why;
 use crate::documents::model::{Block, Cell};
 use crate::error::Result;
 use crate::items::{Content, Kind};
@@ -214,8 +214,12 @@ impl Report<'_> {
             let telling = TELLING.iter().find(|(kind, _)| *kind == row.kind)?.1;
             let fields = row.old.differences(&row.new, row.kind).filter(|field| match field.name {
                 "tags" if !tags_matter => false,
-                // An incident that was resolved by a fix is in the results.
-                "status" => matches!(row.new.text("status"), "rejected" | "duplicate"),
+                // One that was fixed and then verified is among the results.
+                "status" => match (row.old.text("status"), row.new.text("status")) {
+                    ("verified" | "rejected" | "duplicate", "closed") => false,
+                    (_, "verified") => row.new.text("fixed_in").is_empty(),
+                    (_, status) => matches!(status, "closed" | "rejected" | "duplicate"),
+                },
                 "priority" | "severity" if !row.old.0.0.contains_key(field.name) => false,
                 name => telling.contains(&name) || editorial && field.widget.is_substantive(),
             });

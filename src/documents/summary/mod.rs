@@ -107,8 +107,8 @@ impl<'a> Report<'a> {
             tally.passed,
             counted(tally.total(), "requirement"),
             are(tally.passed),
-            counted(open, "incident"),
-            are(open)
+            if open == 0 { "No incident".into() } else { counted(open, "incident") },
+            are(open.max(1))
         );
         let mut cited = self.records.naming_build(Kind::Transmittal, "build", build).await?;
         let items: Vec<_> = cited.iter().flat_map(|transmittal| transmittal.content.rows("items")).collect();

@@ -44,7 +44,7 @@ impl Report<'_> {
         Cases::of(&self.matrix).page(self.records.access, &VerdictFilter { verdict }, &filter, &paging).await
     }
 
-    /// A table of cases, each with a result: the one that was carried over if `only` those are wanted, else the deciding one.
+    /// A table of cases, each with a result: the one that `only` is about, or else the deciding one.
     pub(super) async fn cases_with_results<const COLUMNS: usize>(
         &self,
         caption: &str,
@@ -55,19 +55,10 @@ impl Report<'_> {
         let (page, evaluation) = (self.cases(verdict, only).await?, &self.matrix.evaluation);
         let shown = |row: &CaseRow| {
             let judged = evaluation.case(row.id)?;
-            let cell = match only {
-                Some(Only::CarriedOver) => {
-                    judged.remaining().find(|cell| evaluation.is_carried_over(cell.deciding.stamp))
-                }
-                _ => judged.deciding(),
-            };
-            cell.map(|cell| {
-                (
-                    evaluation.stamps[cell.deciding.stamp as usize].batch(),
-                    cell.deciding.stored_test,
-                    cell.deciding.outcome,
-                )
-            })
+            let fact = only.map_or(judged.deciding().map(|cell| cell.deciding), |only| {
+                only.result(evaluation, judged)
+            })?;
+            Some(evaluation.whereabouts(fact))
         };
         let wanted: Vec<_> = page.items.iter().filter_map(shown).collect();
         let results = listing::find(self.records.access, &self.records.graph, &wanted).await?;
@@ -131,20 +122,20 @@ impl Report<'_> {
         Block::table("Open incidents", &["Incident", "Title", "Severity", "Status", "Fixed in"], rows)
     }
 
-    /// Those that were last saved in the period.
+    /// Those that were resolved in the period.
     pub(super) async fn resolved_incident_table(&self) -> Result<Option<Block>> {
         let resolved: Vec<_> = self
             .incidents
             .iter()
-            .filter(|incident| !incident.status.is_open() && incident.saved > self.since)
+            .filter(|incident| !incident.status.is_open() && incident.status_since > self.since)
             .collect();
         let saves = trail::authorships(
             self.records.access,
-            resolved.iter().take(self.records.limit).map(|incident| incident.saved).collect(),
+            resolved.iter().take(self.records.limit).map(|incident| incident.status_since).collect(),
         )
         .await?;
         let rows = resolved.iter().map(|incident| {
-            let (saved, status) = (&saves[&incident.saved], Cell::label(Some(incident.status)).text);
+            let (saved, status) = (&saves[&incident.status_since], Cell::label(Some(incident.status)).text);
             let fixed = incident.fixed_in.as_ref().map(|build| format!("Fixed in {build}"));
             let words: Vec<String> = [status]
                 .into_iter()
@@ -161,7 +152,7 @@ impl Report<'_> {
         });
         Ok(self.records.table(
             "Resolved incidents",
-            &["Incident", "Title", "Severity", "Resolution", "Last saved by"],
+            &["Incident", "Title", "Severity", "Resolution", "By"],
             rows,
             "/incidents".into(),
         ))

@@ -3,18 +3,15 @@
 use super::Report;
 use super::tables::{place, said};
 use crate::changes::trail;
-use crate::documents::derived::{Blocks, fields, or_say, schedule};
+use crate::documents::derived::{Blocks, fields, or_say, schedule, why};
 use crate::documents::model::{Block, Cell, Style};
 use crate::error::Result;
 use crate::items::Kind;
 use crate::matrix::cases::{CaseRow, Only};
-use crate::results::listing::Row;
+use crate::results::listing::{self, Row};
+use crate::verdicts::rule::Fact;
+use crate::verdicts::{ScopeQuery, Verdict};
 use crate::{links, runs, waivers};
-
-/// What a reader is told where a person gave no reason.
-pub fn why(reason: &str) -> Cell {
-    Cell::brief(if reason.is_empty() { "No reason was given." } else { reason })
-}
 
 impl Report<'_> {
     pub(super) async fn variances(&self) -> Result<Blocks> {
@@ -34,8 +31,16 @@ impl Report<'_> {
                 Cell::plain(found),
             ]
         };
+        let replaced = |_: CaseRow, result: &Row| {
+            [place(result), Cell::plain(&result.author), Cell::time(result.executed_at), said(result)]
+        };
         let tables = vec![
-            schedule::table("Late milestones", milestones.iter().filter(|milestone| milestone.days_late > 0)),
+            schedule::table(
+                "Late milestones",
+                milestones
+                    .iter()
+                    .filter(|milestone| milestone.days_late > 0 && !milestone.awaits_a_summary()),
+            ),
             self.exclusions().await?,
             self.waivers().await?,
             self.waiting().await?,
@@ -53,12 +58,59 @@ impl Report<'_> {
                 carried,
             )
             .await?,
+            self.cases_with_results(
+                "Failures that a later result on this build replaced",
+                (None, Some(Only::Replaced)),
+                ["Where", "By", "When", "Observed"],
+                replaced,
+            )
+            .await?,
+            self.dropped().await?,
             self.interventions().await?,
         ];
         Ok(or_say(
             tables,
-            "There are none: every case was run, no milestone is late, and nothing was excluded, waived, carried over or taken back.",
+            "There are none: every case was run, no milestone is late, and nothing was excluded, waived, carried over, replaced or taken back.",
         ))
+    }
+
+    /// A test that is deleted or turned off has no result on the build, and so is in none of its figures.
+    async fn dropped(&self) -> Result<Option<Block>> {
+        let Some(build) = self.matrix.evaluation.scope.build_place() else { return Ok(None) };
+        let all_builds = ScopeQuery { build: None, ..self.scope.clone() };
+        let (newest, on_build) =
+            (self.records.matrix(&all_builds).await?.evaluation, &self.matrix.evaluation);
+        let failures = newest
+            .cases()
+            .flat_map(|(_, case)| case.remaining())
+            .filter(|cell| cell.verdict <= Verdict::Blocked)
+            .map(|cell| cell.deciding);
+        let is_dropped = |fact: &Fact| {
+            let mut cells = on_build.case(fact.case).into_iter().flat_map(|case| &case.cells);
+            newest.stamps[fact.stamp as usize].build < build
+                && !cells.any(|cell| Fact::same_cell(&cell.deciding, fact))
+        };
+        let mut dropped: Vec<Fact> = failures.filter(is_dropped).collect();
+        dropped.sort_by_key(|fact| (fact.case, fact.test, fact.environment));
+        let wanted: Vec<_> =
+            dropped.iter().take(self.records.limit).map(|fact| newest.whereabouts(*fact)).collect();
+        let results = listing::find(self.records.access, &self.records.graph, &wanted).await?;
+        let rows = wanted.iter().filter_map(|(batch, test, _)| results.get(&(*batch, *test))).map(|result| {
+            [
+                Cell::key(Kind::Case, &result.case),
+                Cell::brief(&result.title),
+                Cell::optional(result.build.as_ref()),
+                place(result),
+                Cell::plain(&result.author),
+                said(result),
+            ]
+        });
+        let table = Block::table(
+            "Earlier failures that were not run on this build",
+            &["Case", "Title", "Build", "Where", "By", "Observed"],
+            rows,
+        );
+        Ok(table.map(|table| table.out_of(dropped.len(), all_builds.path("/matrix/cases"))))
     }
 
     async fn exclusions(&self) -> Result<Option<Block>> {
