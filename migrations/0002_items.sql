@@ -3,8 +3,6 @@
 -- `since` and `until` holds from the first up to, but not including, the second.
 -- Tables that imports fill in bulk have no foreign keys: checking them would double an import's time.
 
-CREATE EXTENSION IF NOT EXISTS pg_trgm;
-
 CREATE TABLE changes (
     project_id integer NOT NULL REFERENCES projects,
     number bigint NOT NULL,
@@ -25,6 +23,7 @@ CREATE TABLE changes (
 CREATE INDEX ON changes (project_id, time);
 CREATE INDEX ON changes (project_id, number) WHERE alters_graph;
 CREATE INDEX ON changes (project_id, item_id, number);
+CREATE INDEX ON changes (project_id, person_id) WHERE person_id IS NOT NULL;
 
 CREATE TABLE settings (
     project_id integer NOT NULL REFERENCES projects,
@@ -53,7 +52,8 @@ CREATE TABLE items (
     -- Of the newest revision.
     revision integer NOT NULL,
     title text NOT NULL,
-    search text NOT NULL,
+    -- The last change to this row.
+    changed bigint NOT NULL,
     archived boolean NOT NULL DEFAULT false,
     -- A case that a side branch created is unlisted until the change in `listed_since`.
     unlisted boolean NOT NULL,
@@ -63,9 +63,8 @@ CREATE TABLE items (
     PRIMARY KEY (project_id, id)
 );
 CREATE UNIQUE INDEX ON items (project_id, folded_key);
-CREATE INDEX ON items (project_id, kind, archived, sort_key) WHERE NOT unlisted;
+CREATE INDEX ON items (project_id, kind, changed);
 CREATE INDEX ON items (project_id, listed_since) WHERE listed_since IS NOT NULL;
-CREATE INDEX ON items USING gin (search gin_trgm_ops);
 
 CREATE TABLE aliases (
     project_id integer NOT NULL,
@@ -120,6 +119,8 @@ CREATE TABLE comments (
     item_id integer NOT NULL,
     change bigint NOT NULL,
     text text NOT NULL,
+    -- In a run: whether it tells of something unexpected.
+    anomaly boolean NOT NULL,
     PRIMARY KEY (project_id, item_id, change),
     FOREIGN KEY (project_id, item_id) REFERENCES items
 );
@@ -127,7 +128,8 @@ CREATE TABLE comments (
 CREATE TABLE attachments (
     project_id integer NOT NULL,
     id integer NOT NULL,
-    item_id integer NOT NULL,
+    -- NULL for a picture that was pasted into a form, until that is saved.
+    item_id integer,
     name text NOT NULL,
     size bigint NOT NULL,
     hash bytea NOT NULL,

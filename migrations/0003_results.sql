@@ -61,12 +61,12 @@ CREATE TABLE runs (
     plan_id integer,
     -- The name by which uploads join this run.
     upload_name text,
-    -- Derived from its results, for lists.
+    closed boolean NOT NULL DEFAULT false,
+    -- Derived from its uploads, for lists.
     passed integer NOT NULL DEFAULT 0,
     failed integer NOT NULL DEFAULT 0,
     blocked integer NOT NULL DEFAULT 0,
     skipped integer NOT NULL DEFAULT 0,
-    not_run integer NOT NULL DEFAULT 0,
     suite_errors integer NOT NULL DEFAULT 0,
     PRIMARY KEY (project_id, id),
     FOREIGN KEY (project_id, id) REFERENCES items,
@@ -97,7 +97,8 @@ CREATE TABLE batches (
     PRIMARY KEY (project_id, id),
     FOREIGN KEY (project_id, run_id) REFERENCES runs
 );
-CREATE INDEX ON batches (project_id, run_id, id);
+CREATE INDEX ON batches (project_id, run_id, by_hand, id);
+CREATE INDEX ON batches (project_id, change);
 CREATE INDEX ON batches (project_id, place_batch);
 CREATE INDEX ON batches (project_id, withdrawn_since) WHERE withdrawn_since IS NOT NULL;
 CREATE INDEX ON batches (project_id, job, executed_at) WHERE NOT by_hand;

@@ -13,6 +13,8 @@ use tokio::sync::{Mutex, OwnedMutexGuard, Semaphore};
 use crate::database::private_folder;
 use crate::error::Result;
 use crate::graph::Graphs;
+use crate::lists::Verdicts;
+use crate::lists::catalog::Catalogs;
 
 #[derive(Clone)]
 pub struct App(Arc<Shared>);
@@ -26,6 +28,8 @@ pub struct Shared {
     /// The start of every link that leaves a page, without a final slash.
     pub url: String,
     pub graphs: Graphs,
+    pub catalogs: Catalogs,
+    pub verdicts: Verdicts,
     heavy_work: Arc<Semaphore>,
     writers: moka::sync::Cache<i32, Arc<Mutex<()>>>,
 }
@@ -40,6 +44,8 @@ impl App {
             spool_dir: private_folder(data_dir, "uploads")?,
             url: url.trim_end_matches('/').to_owned(),
             graphs: Graphs::default(),
+            catalogs: Catalogs::default(),
+            verdicts: moka::sync::Cache::builder().time_to_idle(Duration::from_secs(600)).build(),
             writers: moka::sync::Cache::builder().time_to_idle(Duration::from_secs(3_600)).build(),
             heavy_work: Arc::new(Semaphore::new(std::thread::available_parallelism()?.get().max(2))),
         })))

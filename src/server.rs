@@ -108,9 +108,16 @@ fn pages() -> Router<App> {
         .merge(runs::pages::routes())
         .merge(starting_texts::pages::routes())
         .merge(transmittals::pages::routes())
+        .merge(bulk::pages::routes())
+        .merge(custom_fields::pages::routes())
+        .merge(folders::pages::routes())
+        .merge(incidents::pages::routes())
+        .merge(lists::pages::routes())
+        .merge(inbox::pages::project_routes())
         .merge(waivers::pages::routes());
     Router::new()
         .merge(accounts::pages::routes())
+        .merge(inbox::pages::routes())
         .merge(projects::pages::routes())
         .nest("/p/{project}", project)
 }
@@ -136,8 +143,18 @@ fn api() -> OpenApiRouter<App> {
         .merge(runs::api::routes())
         .merge(starting_texts::api::routes())
         .merge(transmittals::api::routes())
+        .merge(bulk::api::routes())
+        .merge(custom_fields::api::routes())
+        .merge(folders::api::routes())
+        .merge(incidents::api::routes())
+        .merge(lists::api::routes())
+        .merge(cases::api::routes())
+        .merge(inbox::api::project_routes())
         .merge(waivers::api::routes());
-    let all = OpenApiRouter::new().merge(accounts::api::routes()).merge(projects::api::routes());
+    let all = OpenApiRouter::new()
+        .merge(accounts::api::routes())
+        .merge(inbox::api::routes())
+        .merge(projects::api::routes());
     OpenApiRouter::new().nest("/api/v1", all.nest("/projects/{project}", project))
 }
 

@@ -13,6 +13,11 @@ pub fn fold(text: &str) -> String {
     text.trim().to_lowercase()
 }
 
+/// Whether two names are the same, whatever their letter case.
+pub fn same(a: &str, b: &str) -> bool {
+    a.eq_ignore_ascii_case(b) || !(a.is_ascii() && b.is_ascii()) && fold(a) == fold(b)
+}
+
 /// Text of many lines, with the line ends of a browser's form made plain.
 pub fn prose(field: &str, text: &str) -> Result<String> {
     let text = text.replace("\r\n", "\n");
@@ -102,6 +107,15 @@ pub fn duration(length: chrono::TimeDelta) -> String {
         seconds @ ..3_600 => format!("{} min {} s", seconds / 60, seconds % 60),
         seconds @ ..172_800 => format!("{} h {} min", seconds / 3_600, seconds / 60 % 60),
         seconds => format!("{} days {} h", seconds / 86_400, seconds / 3_600 % 24),
+    }
+}
+
+/// An estimate, to the minute above.
+pub fn rough_duration(seconds: i64) -> String {
+    match (seconds + 59) / 60 {
+        minutes @ ..60 => format!("{minutes} min"),
+        minutes if minutes % 60 == 0 => format!("{} h", minutes / 60),
+        minutes => format!("{} h {} min", minutes / 60, minutes % 60),
     }
 }
 

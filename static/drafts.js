@@ -24,15 +24,26 @@ export function forgetDraft(form) {
 
 on("input", "form[data-draft]", HTMLFormElement, (form) => {
   const fields = [...new FormData(form)].map(([name, value]) => [name, String(value)]);
-  localStorage.setItem(storageKey(form), JSON.stringify({ savedAt: Date.now(), fields }));
+  keepDraft(form.getAttribute("action") ?? "", form.dataset.draft ?? "", fields);
 });
+
+/**
+ * @param {string} action the form's
+ * @param {string} name its `data-draft`
+ * @param {string[][]} fields
+ */
+export function keepDraft(action, name, fields) {
+  localStorage.setItem(`${PREFIX}${action}:${name}`, JSON.stringify({ savedAt: Date.now(), fields }));
+}
 
 on("click", "form [data-discard]", HTMLElement, (link) => {
   const form = link.closest("form");
   if (form) forgetDraft(form);
 });
 
-on("submit", "form[action='/sign-out']", HTMLFormElement, () => localStorage.clear());
+on("submit", "form[action='/sign-out']", HTMLFormElement, () => {
+  for (const key of Object.keys(localStorage)) if (key.startsWith(PREFIX)) localStorage.removeItem(key);
+});
 
 /**
  * A form with `data-restore` gets its text back at once. Any other may have been opened for
@@ -43,7 +54,7 @@ export function restoreDrafts() {
     if (!(form instanceof HTMLFormElement)) continue;
     const latest = read(storageKey(form));
     if ("restore" in form.dataset) {
-      if (latest) fill(form, latest, "textarea, input:not([type=hidden])");
+      if (latest) fill(form, latest, "textarea, select, input:not([type=hidden], [type=file]), [name='steps.value']");
       continue;
     }
     const asideKey = `${storageKey(form)}:aside`;
@@ -119,7 +130,7 @@ function fill(form, { fields }, controls) {
     if (!isField) continue;
     if (!remaining.has(control.name)) remaining.set(control.name, valuesOf(control.name));
     const value = remaining.get(control.name)?.shift() ?? "";
-    if (control instanceof HTMLInputElement && control.type === "checkbox") control.checked = value !== "";
+    if (control instanceof HTMLInputElement && control.type === "checkbox") control.checked = valuesOf(control.name).includes(control.value);
     else control.value = value;
     if (value) control.closest("details")?.setAttribute("open", "");
   }

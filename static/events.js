@@ -26,3 +26,13 @@ export function element(tag, properties, ...children) {
   made.append(...children);
   return made;
 }
+
+/**
+ * @param {string | URL} address
+ * @returns {Promise<HTMLElement | undefined>} the body of a page or of a piece of one, unless there was none
+ */
+export async function fetchMarkup(address) {
+  const request = fetch(address, { headers: { "Casebook-Form": "true" }, signal: AbortSignal.timeout(15_000) });
+  const markup = await request.then((response) => (response.status === 200 ? response.text() : ""), () => "").catch(() => "");
+  return markup ? new DOMParser().parseFromString(markup, "text/html").body : undefined;
+}

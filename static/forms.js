@@ -3,16 +3,16 @@
 
 import { forgetDraft } from "./drafts.js";
 import { element, on } from "./events.js";
-import { askWhy } from "./why.js";
+import { ask } from "./why.js";
 
-on("submit", "form[method=post]", HTMLFormElement, async (form, event) => {
+on("submit", "form[method=post]:not([data-result], [data-quick])", HTMLFormElement, async (form, event) => {
   event.preventDefault();
   const button = event.submitter;
   const question = button?.dataset.confirm ?? form.dataset.confirm;
   if (form.ariaBusy === "true" || (question && !confirm(question))) return;
   const data = new FormData(form, button);
   if (button?.dataset.why) {
-    const reason = await askWhy(button.dataset.why, button.textContent ?? "");
+    const reason = await ask(button.dataset.why, button.textContent ?? "");
     if (reason === null) return;
     data.set("reason", reason);
   }
@@ -39,11 +39,31 @@ addEventListener("pageshow", () => {
  */
 function send(form, button, data) {
   const pairs = [...data].map(([name, value]) => [name, String(value)]);
-  return fetch(button?.getAttribute("formaction") ?? form.getAttribute("action") ?? location.href, {
-    method: "POST",
-    headers: { "Casebook-Form": "true" },
-    body: form.enctype === "multipart/form-data" ? data : new URLSearchParams(pairs),
-  });
+  const address = button?.getAttribute("formaction") ?? form.getAttribute("action") ?? location.href;
+  return post(address, form.enctype === "multipart/form-data" ? data : new URLSearchParams(pairs));
+}
+
+/**
+ * The server then gives a refusal as JSON, and says where a redirect leads without following it.
+ * @param {string} address
+ * @param {BodyInit} body
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<Response>}
+ */
+export function post(address, body, signal) {
+  return fetch(address, { method: "POST", headers: { "Casebook-Form": "true" }, body, signal });
+}
+
+/**
+ * Sends fields as if from a form at the top of the page.
+ * @param {string} action
+ * @param {string[][]} fields
+ */
+export function act(action, fields) {
+  document.getElementById("acting")?.remove();
+  const form = element("form", { method: "post", action, id: "acting" }, ...fields.map(([name, value]) => element("input", { type: "hidden", name, value })));
+  document.querySelector("main")?.prepend(form);
+  form.requestSubmit();
 }
 
 /**
@@ -54,6 +74,11 @@ function send(form, button, data) {
 async function answer(form, response) {
   const next = response.headers.get("Location");
   if (response.ok) forgetDraft(form);
+  if (next && "stay" in form.dataset) {
+    form.reset();
+    document.dispatchEvent(new Event("sent"));
+    return false;
+  }
   if (next) {
     const staying = next === location.pathname + location.search;
     if (staying) {
@@ -83,7 +108,7 @@ async function answer(form, response) {
  * @param {HTMLFormElement} form
  * @param {{detail: string, field?: string}} problem
  */
-function showProblem(form, { detail, field }) {
+export function showProblem(form, { detail, field }) {
   for (const old of form.querySelectorAll(".problem")) old.remove();
   for (const old of form.querySelectorAll("[aria-invalid]")) old.ariaInvalid = null;
   const control = form.elements.namedItem(field?.replace(/\[.*/, "") ?? "");
@@ -116,6 +141,6 @@ on("submit", "form:not([method])", HTMLFormElement, (form, event) => {
 });
 
 // Enter in a field presses a form's first button, which in the runner would record a pass.
-on("keydown", "form[data-no-default] input", HTMLInputElement, (_, event) => {
+on("keydown", "form[data-no-default] input:not([type=file])", HTMLInputElement, (_, event) => {
   if (event.key === "Enter") event.preventDefault();
 });

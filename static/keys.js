@@ -8,7 +8,7 @@ document.addEventListener("keydown", (event) => {
     const form = target.closest("form");
     if (!form?.hasAttribute("data-no-default")) form?.requestSubmit();
   }
-  if (typing || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+  if (typing || event.ctrlKey || event.metaKey || event.altKey || event.repeat || document.querySelector("dialog[open]")) return;
 
   const help = document.querySelector("dialog#keys");
   if (event.key === "?" && help instanceof HTMLDialogElement) help.showModal();

@@ -2,9 +2,16 @@
 // they also serve content that replaces the page's own.
 
 import { restoreDrafts } from "./drafts.js";
+import "./dragging.js";
 import "./files.js";
 import "./forms.js";
 import "./keys.js";
+import "./mentions.js";
+import { startOutbox } from "./outbox.js";
+import "./pictures.js";
+import "./quick.js";
+import { startRunner } from "./runner.js";
+import { showSourceFields } from "./starting.js";
 import { showAllTitles } from "./picker.js";
 import "./rows.js";
 import { refreshTables } from "./tables.js";
@@ -16,6 +23,7 @@ function prepare() {
   restoreDrafts();
   refreshTables();
   showAllTitles();
+  showSourceFields();
   for (const current of document.querySelectorAll(".cases [aria-current], .menu [aria-current]")) {
     const list = current.parentElement;
     if (current instanceof HTMLElement && list) {
@@ -25,7 +33,10 @@ function prepare() {
 }
 
 prepare();
+startOutbox();
+startRunner();
 document.addEventListener("replaced", prepare);
+document.addEventListener("refreshed", () => localizeTimes());
 
 // A document's "Write this" leads to its section in the form.
 const section = document.querySelector(`form [name="${CSS.escape(new URLSearchParams(location.search).get("section") ?? "")}"]`);

@@ -2,10 +2,10 @@
 
 import { element, on } from "./events.js";
 
-/** @typedef {{key: string, title: string}} Suggestion */
+/** @typedef {{key: string, title: string, kind: string}} Suggestion */
 
 const TITLES_SHOWN = 100;
-const list = element("ul", { className: "picker", id: "picker", role: "listbox", hidden: true });
+const list = element("ul", { className: "picker", id: "picker", role: "listbox", ariaLabel: "Suggestions", hidden: true });
 document.body.append(list);
 /** @type {HTMLInputElement | undefined} */
 let field;
@@ -35,8 +35,9 @@ function ask(path, signal) {
  * @param {Partial<HTMLLIElement>} properties
  * @returns {HTMLLIElement}
  */
-function line({ key, title }, properties) {
-  return element("li", properties, element("span", { className: "key" }, key), title.slice(0, 200));
+function line({ key, title, kind }, properties) {
+  const sort = properties.role && !field?.dataset.pick ? [element("small", {}, ` ${kind.replace("_", " ")}`)] : [];
+  return element("li", properties, element("span", { className: "key" }, key), title.slice(0, 200), ...sort);
 }
 
 /** @param {HTMLInputElement} input */
@@ -60,7 +61,7 @@ function show(input, suggestions) {
   field = input;
   list.replaceChildren(...suggestions.map((item, index) => line(item, { role: "option", id: `option-${index}` })));
   const box = input.getBoundingClientRect();
-  const width = Math.max(box.width, 300);
+  const width = Math.min(Math.max(box.width, "go" in input.dataset ? 560 : 300), document.documentElement.clientWidth - 16);
   const left = Math.max(0, Math.min(box.left, document.documentElement.clientWidth - width - 8));
   Object.assign(list.style, { left: `${left + scrollX}px`, top: `${box.bottom + scrollY}px`, width: `${width}px` });
   list.hidden = suggestions.length === 0;
@@ -90,7 +91,8 @@ function choose(option) {
   field.value = "many" in field.dataset ? [...parse(field).chosen, key, ""].join(", ") : key;
   field.form?.dispatchEvent(new Event("input", { bubbles: true }));
   close();
-  showTitles(field);
+  if ("go" in field.dataset) field.form?.requestSubmit();
+  else showTitles(field);
 }
 
 /**
@@ -115,7 +117,11 @@ export function showAllTitles() {
 
 document.addEventListener("filled", showAllTitles);
 on("change", "input[data-pick]", HTMLInputElement, showTitles);
-on("input", "input[data-pick]", HTMLInputElement, suggest);
+on("input", "input[data-pick]", HTMLInputElement, (input) => {
+  // Enter must not take what was offered for the words before.
+  select(null);
+  suggest(input);
+});
 on("click", "input[data-pick]", HTMLInputElement, suggest);
 on("focusout", "input[data-pick]", HTMLInputElement, close);
 

@@ -2,13 +2,28 @@
 
 import { on } from "./events.js";
 
-/** A bulk action needs at least one ticked row. */
+/** Says how many rows a bulk action would take. It needs at least one. */
 export function refreshTables() {
-  const anyTicked = document.querySelector("input[form=bulk]:checked") !== null;
-  for (const button of document.querySelectorAll("form[data-bulk] button")) button.toggleAttribute("disabled", !anyTicked);
+  const all = document.querySelector("form[data-bulk] [name=all]:checked") !== null;
+  const ticked = document.querySelectorAll("input[form=bulk]:checked").length;
+  for (const button of document.querySelectorAll("form[data-bulk] button")) button.toggleAttribute("disabled", !all && ticked === 0);
+  document.querySelector("[data-ticked]")?.replaceChildren(all ? "All" : `${ticked} ticked`);
+  document.querySelector("form[data-bulk]")?.classList.toggle("idle", !all && ticked === 0);
 }
 
-on("change", "input[form=bulk]", HTMLInputElement, refreshTables);
+on("change", "input[form=bulk], form[data-bulk] [name=all]", HTMLInputElement, refreshTables);
+
+// A menu closes when another place is clicked, and on Escape.
+document.addEventListener("click", (event) => {
+  for (const menu of document.querySelectorAll("details.drop[open]")) {
+    if (event.target instanceof Element && !menu.contains(event.target) && !event.target.closest(".picker, dialog")) menu.removeAttribute("open");
+  }
+});
+on("keydown", "details.drop[open]", HTMLDetailsElement, (menu, event) => {
+  if (event.key !== "Escape") return;
+  menu.open = false;
+  menu.querySelector("summary")?.focus();
+});
 
 on("change", "input[data-all]", HTMLInputElement, (all) => {
   for (const box of document.getElementsByName(all.dataset.all ?? "")) Object.assign(box, { checked: all.checked });

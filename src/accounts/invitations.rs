@@ -61,9 +61,13 @@ pub async fn invited(db: &mut PgConnection, secret: &str) -> Result<Option<User>
     );
     match found.fetch_optional(&mut *db).await?.ok_or_else(spent)? {
         Some(id) => Ok(Some(
-            sqlx::query_as!(User, "SELECT id, email, name, admin FROM users WHERE id = $1", id)
-                .fetch_one(db)
-                .await?,
+            sqlx::query_as!(
+                User,
+                r#"SELECT id, email, name, admin, 0::bigint AS "unread!" FROM users WHERE id = $1"#,
+                id
+            )
+            .fetch_one(db)
+            .await?,
         )),
         None if has_administrator(db).await? => Err(spent()),
         None => Ok(None),
@@ -100,8 +104,8 @@ async fn insert_user(db: &mut PgConnection, email: &str, admin: bool) -> Result<
     let email = checked_email(email)?;
     sqlx::query_as!(
         User,
-        "INSERT INTO users (email, name, admin) VALUES ($1, split_part($1, '@', 1), $2)
-         ON CONFLICT DO NOTHING RETURNING id, email, name, admin",
+        r#"INSERT INTO users (email, name, admin) VALUES ($1, split_part($1, '@', 1), $2)
+         ON CONFLICT DO NOTHING RETURNING id, email, name, admin, 0::bigint AS "unread!""#,
         email,
         admin
     )

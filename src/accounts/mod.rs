@@ -25,6 +25,9 @@ pub struct User {
     pub email: String,
     pub name: String,
     pub admin: bool,
+    /// How many notifications wait, if a page is being read.
+    #[serde(skip)]
+    pub unread: i64,
 }
 
 /// The API takes only tokens, and pages take only the sign-in cookie.
@@ -86,7 +89,7 @@ pub async fn list(app: &App, _: &Admin) -> Result<Vec<Account>> {
 pub async fn by_email(app: &App, email: &str) -> Result<User> {
     sqlx::query_as!(
         User,
-        "SELECT id, email, name, admin FROM users WHERE email = $1 AND NOT erased",
+        r#"SELECT id, email, name, admin, 0::bigint AS "unread!" FROM users WHERE email = $1 AND NOT erased"#,
         text::fold(email)
     )
     .fetch_optional(&app.pool)
@@ -100,14 +103,17 @@ pub async fn by_email(app: &App, email: &str) -> Result<User> {
 }
 
 pub async fn first_administrator(app: &App) -> Result<User> {
-    sqlx::query_as!(User, "SELECT id, email, name, admin FROM users WHERE admin ORDER BY id LIMIT 1")
-        .fetch_optional(&app.pool)
-        .await?
-        .ok_or_else(|| {
-            Error::NotFound(
-                "There is no administrator yet. Add one with `casebook user add EMAIL --admin`.".into(),
-            )
-        })
+    sqlx::query_as!(
+        User,
+        r#"SELECT id, email, name, admin, 0::bigint AS "unread!" FROM users WHERE admin ORDER BY id LIMIT 1"#
+    )
+    .fetch_optional(&app.pool)
+    .await?
+    .ok_or_else(|| {
+        Error::NotFound(
+            "There is no administrator yet. Add one with `casebook user add EMAIL --admin`.".into(),
+        )
+    })
 }
 
 pub async fn rename(app: &App, user: &User, name: &str) -> Result<User> {

@@ -72,7 +72,7 @@ pub async fn verify(app: &App, email: &str, password: String) -> Result<Option<U
     sqlx::query!("DELETE FROM sign_in_attempts WHERE email_hash = $1", secrets::hash(&email))
         .execute(&app.pool)
         .await?;
-    Ok(found.map(|user| User { id: user.id, email, name: user.name, admin: user.admin }))
+    Ok(found.map(|user| User { id: user.id, email, name: user.name, admin: user.admin, unread: 0 }))
 }
 
 /// Counted before the password is checked, so that guesses sent at once cannot all get through.

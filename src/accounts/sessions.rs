@@ -38,7 +38,8 @@ pub async fn end(app: &App, jar: CookieJar) -> Result<CookieJar> {
 pub async fn user(app: &App, headers: &HeaderMap) -> Result<User> {
     sqlx::query_as!(
         User,
-        "SELECT id, email, name, admin FROM users JOIN sessions ON user_id = id WHERE hash = $1 AND expires_at > now()",
+        r#"SELECT id, email, name, admin, (SELECT count(*) FROM notifications WHERE user_id = users.id AND NOT read) AS "unread!"
+           FROM users JOIN sessions ON user_id = id WHERE hash = $1 AND expires_at > now()"#,
         hash_in(&CookieJar::from_headers(headers))
     )
     .fetch_optional(&app.pool)

@@ -64,7 +64,7 @@ pub async fn user(app: &App, headers: &HeaderMap) -> Result<User> {
     };
     sqlx::query_as!(
         User,
-        "SELECT users.id, email, users.name, admin FROM users JOIN tokens ON user_id = users.id WHERE hash = $1",
+        r#"SELECT users.id, email, users.name, admin, 0::bigint AS "unread!" FROM users JOIN tokens ON user_id = users.id WHERE hash = $1"#,
         secrets::hash(token.trim())
     )
     .fetch_optional(&app.pool)

@@ -52,6 +52,8 @@ pub struct Review {
     pub bundles: Vec<String>,
     #[serde(skip)]
     pub item_id: i32,
+    #[serde(skip)]
+    submitter: i32,
     /// The change that put it up.
     #[serde(skip)]
     pub change: i64,
@@ -118,7 +120,7 @@ impl Review {
 async fn load(db: &mut PgConnection, project: i32, ids: &[i32]) -> Result<Vec<Review>> {
     let rows = sqlx::query!(
         r#"SELECT review.id, review.item_id, key, kind AS "kind: Kind", document->>'title' AS "title!", review.revision, review.change,
-                  encode(review.hash, 'hex') AS "hash!", users.name, time,
+                  encode(review.hash, 'hex') AS "hash!", users.name, user_id, time,
                   array(SELECT hash FROM bundles WHERE project_id = $1 AND review_id = review.id ORDER BY bundles.change) AS "bundles!",
                   approved_since, rejected_since IS NOT NULL AS "rejected!",
                   review.revision <> items.revision OR later.reviews > 0 OR EXISTS (
@@ -164,6 +166,7 @@ async fn load(db: &mut PgConnection, project: i32, ids: &[i32]) -> Result<Vec<Re
         submitted_by: row.name,
         submitted_at: row.time,
         item_id: row.item_id,
+        submitter: row.user_id,
         change: row.change,
         approved_since: row.approved_since,
     });

@@ -7,13 +7,13 @@ use axum::routing::{get, post};
 use super::sign::{self, Answer};
 use super::{Review, State, Submission};
 use crate::app::App;
+use crate::bulk;
 use crate::error::Result;
+use crate::items::form::Sent;
 use crate::items::{self, Item, Key, Kind};
 use crate::projects::members::{self, Member};
 use crate::projects::{Access, Role};
-use crate::text;
-use crate::web::pages::query;
-use crate::web::{Form, Frame, Here, Path, filters, redirect};
+use crate::web::{Form, Frame, Here, Path, extract, filters, redirect};
 
 pub fn routes() -> Router<App> {
     Router::new()
@@ -38,24 +38,25 @@ struct WaitingPage {
     managers: Vec<Member>,
 }
 
-async fn waiting(access: Access, here: Here) -> Result<WaitingPage> {
-    let keys = text::comma_list(here.get("keys")).map(str::to_owned).collect();
+async fn waiting(access: Access) -> Result<WaitingPage> {
     Ok(WaitingPage {
         frame: Frame::new(&access, "Approvals", "/reviews"),
         reviews: super::waiting(&access).await?,
-        keys,
+        keys: vec![],
         managers: managers(&access).await?,
     })
 }
 
-#[derive(serde::Deserialize)]
-struct Ticked {
-    #[serde(default)]
-    keys: Vec<String>,
-}
-
-async fn choose_approvers(access: Access, Form(ticked): Form<Ticked>) -> Redirect {
-    redirect(&format!("{}?{}", access.path("/reviews"), query([("keys", ticked.keys.join(","))])))
+async fn choose_approvers(access: Access, Form(pairs): Form<Vec<(String, String)>>) -> Result<WaitingPage> {
+    let sent = Sent(pairs);
+    let (kind, (keys, q)) =
+        (extract::decode(serde_json::Value::from(sent.one("kind")))?, bulk::pages::choice(&sent));
+    let keys = bulk::choose(&access, kind, &keys, q.as_deref(), false)
+        .await?
+        .into_iter()
+        .map(|item| item.key)
+        .collect();
+    Ok(WaitingPage { keys, ..waiting(access).await? })
 }
 
 async fn submit(access: Access, Form(submission): Form<Submission>) -> Result<Redirect> {

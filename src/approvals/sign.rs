@@ -6,7 +6,7 @@ use crate::accounts::{self, User};
 use crate::changes::{Change, Entry};
 use crate::error::{Error, Result};
 use crate::projects::{Access, Role};
-use crate::text;
+use crate::{inbox, text};
 
 #[derive(Deserialize)]
 pub struct Answer {
@@ -68,6 +68,8 @@ pub async fn answer(access: &Access, answer: Answer) -> Result<()> {
     .await?;
     let (action, verb) =
         if answer.approves { ("review.sign", "Signed") } else { ("review.reject", "Rejected") };
+    let submitters = reviews.iter().map(|review| (review.submitter, review.item_id)).collect::<Vec<_>>();
+    inbox::tell(&mut change, &submitters, &text::fold(verb)).await?;
     let signed: Vec<String> = reviews
         .iter()
         .map(|review| format!("revision {} of {} ({})", review.revision, review.key, review.hash))

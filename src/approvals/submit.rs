@@ -11,6 +11,7 @@ use crate::accounts::{self, User};
 use crate::changes::{Change, Entry};
 use crate::documents::{self, Extent, Records};
 use crate::error::{Error, Result};
+use crate::inbox;
 use crate::items::{self, Item};
 use crate::projects::{Access, Role};
 
@@ -35,7 +36,7 @@ pub async fn submit(access: &Access, submission: &Submission) -> Result<Vec<Revi
     }
     let (project, approvers) = (access.project_id(), approvers(access, &submission.approvers).await?);
     // Other writers wait meanwhile, so that the figures are those of just before the change that puts them up.
-    let _turn = access.app().turn_to_write(project).await;
+    let turn = access.app().turn_to_write(project).await;
     let records = Records::at(access, None).await?.for_good();
     let mut frozen = BTreeMap::new();
     for key in &submission.keys {
@@ -44,7 +45,7 @@ pub async fn submit(access: &Access, submission: &Submission) -> Result<Vec<Revi
         let document = serde_json::to_string(&documents::compose(&records, &item, Extent::Whole).await?)?;
         frozen.insert(item.id, (item, document));
     }
-    let mut change = Change::within(access.pool().begin().await?, access).await?;
+    let mut change = Change::in_turn(access, turn).await?;
     if change.number() != records.change() + 1 {
         return Err(Error::Conflict(
             "The project changed while the figures were being frozen. Try again.".into(),
@@ -54,6 +55,12 @@ pub async fn submit(access: &Access, submission: &Submission) -> Result<Vec<Revi
     for (item, document) in frozen.values() {
         ids.push(insert(&mut change, item, document, &approvers).await?);
     }
+    inbox::tell(
+        &mut change,
+        &approvers.iter().flat_map(|user| frozen.keys().map(|item| (user.id, *item))).collect::<Vec<_>>(),
+        "asks you to approve",
+    )
+    .await?;
     let keys: Vec<String> =
         frozen.values().map(|(item, _)| format!("revision {} of {}", item.revision, item.key)).collect();
     let entry = Entry::new("review.submit", format!("Put up for approval {}", keys.join(", ")));

@@ -14,7 +14,7 @@ use crate::projects::Access;
 use crate::web::{Json, Listing, Paging, Path, Query};
 
 pub fn routes() -> OpenApiRouter<App> {
-    OpenApiRouter::new().routes(routes!(list, add)).routes(routes!(open, remove))
+    OpenApiRouter::new().routes(routes!(list, add)).routes(routes!(open, remove)).routes(routes!(paste))
 }
 
 /// List its attachments
@@ -31,7 +31,7 @@ async fn list(
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
-struct Naming {
+pub struct Naming {
     /// The name of a file that is sent as the raw body.
     filename: Option<String>,
 }
@@ -41,14 +41,28 @@ struct Naming {
     post, path = "/{collection}/{key}/attachments", tag = "items", params(Naming),
     request_body(content_type = "application/octet-stream"), responses((status = 201, body = Listing<Attachment>))
 )]
-async fn add(
+pub async fn add(
     access: Access,
     kind: Kind,
     Path(Key { key }): Path<Key>,
     Query(naming): Query<Naming>,
     request: Request,
 ) -> Result<(StatusCode, Json<Listing<Attachment>>)> {
-    let items = super::receive(&access, kind, &key, request, naming.filename).await?;
+    let items = super::receive(&access, Some((kind, &key)), request, naming.filename).await?;
+    Ok((StatusCode::CREATED, Json(Listing { total: items.len(), items, next: None })))
+}
+
+/// Store a picture for an item that is yet to be saved, which gets it by showing it as `![](/p/PROJECT/attachments/ID)`
+#[utoipa::path(
+    post, path = "/attachments", tag = "attachments", params(Naming),
+    request_body(content_type = "application/octet-stream"), responses((status = 201, body = Listing<Attachment>))
+)]
+pub async fn paste(
+    access: Access,
+    Query(naming): Query<Naming>,
+    request: Request,
+) -> Result<(StatusCode, Json<Listing<Attachment>>)> {
+    let items = super::receive(&access, None, request, naming.filename).await?;
     Ok((StatusCode::CREATED, Json(Listing { total: items.len(), items, next: None })))
 }
 

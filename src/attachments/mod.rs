@@ -18,7 +18,7 @@ use utoipa::ToSchema;
 use crate::accounts::Admin;
 use crate::changes::{Change, Entry};
 use crate::error::{Error, Result};
-use crate::items::{self, Item, Kind};
+use crate::items::{self, Content, Item, Kind};
 use crate::projects::{Access, Role};
 use crate::text;
 use crate::web::download;
@@ -63,17 +63,21 @@ fn location(access: &Access, hash: &[u8]) -> Path {
 /// Attaches the files in a request's body.
 pub async fn receive(
     access: &Access,
-    kind: Kind,
-    key: &str,
+    item: Option<(Kind, &str)>,
     request: Request,
     name: Option<String>,
 ) -> Result<Vec<Attachment>> {
     access.require(Role::Tester)?;
-    let item = items::get(access, Some(kind), key).await?;
-    add(access, &item, Upload::receive(access.app(), request, name, SIZE_LIMIT).await?.only_files()?).await
+    let item = match item {
+        Some((kind, key)) => Some(items::get(access, Some(kind), key).await?),
+        None => None,
+    };
+    add(access, item.as_ref(), Upload::receive(access.app(), request, name, SIZE_LIMIT).await?.only_files()?)
+        .await
 }
 
-pub async fn add(access: &Access, item: &Item, files: Vec<File>) -> Result<Vec<Attachment>> {
+/// With no item, they wait for the first that is saved with their address in its text.
+pub async fn add(access: &Access, item: Option<&Item>, files: Vec<File>) -> Result<Vec<Attachment>> {
     let names = files.iter().map(name_of).collect::<Result<Vec<_>>>()?;
     if files.is_empty() {
         return Err(Error::field("file", "Choose a file."));
@@ -90,22 +94,35 @@ pub async fn add(access: &Access, item: &Item, files: Vec<File>) -> Result<Vec<A
             "INSERT INTO attachments (project_id, id, item_id, name, size, hash, since)
              SELECT $1, coalesce(max(id), 0) + 1, $2, $3, $4, $5, $6 FROM attachments WHERE project_id = $1 RETURNING id",
             access.project_id(),
-            item.id,
-            name,
+            item.map(|item| item.id),
+ name,
             file.size as i64,
             &file.hash,
             change.number()
         );
         ids.push(id.fetch_one(change.db()).await?);
     }
-    change
-        .commit(Entry::on(
-            item.id,
-            "attachment.add",
-            format!("Attached {} to {}", names.join(", "), item.key),
-        ))
+    let summary = format!("Attached {} to {}", names.join(", "), item.map_or("a form", |item| &item.key));
+    change.commit(Entry { item: item.map(|item| item.id), ..Entry::new("attachment.add", summary) }).await?;
+    load(access, None, &ids).await
+}
+
+/// Gives an item the pasted pictures that its content shows.
+pub async fn adopt(change: &mut Change<'_>, item: i32, content: &Content) -> Result<()> {
+    let (text, start) = (serde_json::to_string(content)?, change.access().path("/attachments/"));
+    let ids: Vec<i32> =
+        text.split(&start).skip(1).filter_map(|rest| rest.split(')').next()?.parse().ok()).collect();
+    if !ids.is_empty() {
+        sqlx::query!(
+            "UPDATE attachments SET item_id = $2 WHERE project_id = $1 AND id = ANY($3) AND item_id IS NULL",
+            change.project_id(),
+            item,
+            &ids
+        )
+        .execute(change.db())
         .await?;
-    Ok(list(access, item).await?.into_iter().filter(|attachment| ids.contains(&attachment.id)).collect())
+    }
+    Ok(())
 }
 
 fn name_of(file: &File) -> Result<String> {
@@ -114,13 +131,18 @@ fn name_of(file: &File) -> Result<String> {
 }
 
 pub async fn list(access: &Access, item: &Item) -> Result<Vec<Attachment>> {
+    load(access, Some(item.id), &[]).await
+}
+
+async fn load(access: &Access, item: Option<i32>, ids: &[i32]) -> Result<Vec<Attachment>> {
     let attachments = sqlx::query_as!(
         Attachment,
         r#"SELECT file.id, file.name, size, encode(file.hash, 'hex') AS "sha256!", users.name AS author, time
            FROM attachments file JOIN changes ON (changes.project_id, number) = ($1, since) JOIN users ON users.id = user_id
-           WHERE file.project_id = $1 AND file.item_id = $2 AND until IS NULL ORDER BY file.id"#,
+           WHERE file.project_id = $1 AND (file.item_id = $2 OR file.id = ANY($3)) AND until IS NULL ORDER BY file.id"#,
         access.project_id(),
-        item.id
+        item,
+        ids
     );
     Ok(attachments.fetch_all(access.pool()).await?)
 }
@@ -216,7 +238,12 @@ pub async fn remove(access: &Access, id: i32, purge: bool) -> Result<()> {
     .ok_or_else(|| missing(id))?;
     let (action, verb) =
         if purge { ("attachment.purge", "Purged") } else { ("attachment.remove", "Removed") };
-    change.commit(Entry::on(file.item_id, action, format!("{verb} attachment {id}, {}", file.name))).await?;
+    change
+        .commit(Entry {
+            item: file.item_id,
+            ..Entry::new(action, format!("{verb} attachment {id}, {}", file.name))
+        })
+        .await?;
     if purge { delete_if_unused(access, &file.hash).await } else { Ok(()) }
 }
 

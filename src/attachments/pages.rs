@@ -13,6 +13,8 @@ use crate::web::{Form, Here, Path};
 pub fn routes() -> Router<App> {
     Router::new()
         .route("/{collection}/{key}/attachments", post(add))
+        .route("/{collection}/{key}/pictures", post(api::add))
+        .route("/attachments", post(api::paste))
         .route("/attachments/{id}", get(api::open))
         .route("/attachments/{id}/remove", post(remove))
 }
@@ -24,7 +26,7 @@ async fn add(
     Path(Key { key }): Path<Key>,
     request: Request,
 ) -> Result<Redirect> {
-    super::receive(&access, kind, &key, request, None)
+    super::receive(&access, Some((kind, &key)), request, None)
         .await
         .map(|_| here.back(&access.path(&kind.path(&key))))
 }

@@ -11,12 +11,12 @@ use crate::documents::Records;
 use crate::documents::export::standalone;
 use crate::documents::version::{self, Version, Wanted};
 use crate::error::{Error, Result};
+use crate::incidents;
 use crate::items::{self, Kind, revisions};
 use crate::kinds::Summary;
 use crate::matrix::cases::{CaseFilter, Cases};
 use crate::matrix::{self, Matrix, VerdictFilter};
 use crate::projects::{Access, Role};
-use crate::runs::incidents;
 use crate::verdicts::{ScopeQuery, tree};
 use crate::web::Paging;
 

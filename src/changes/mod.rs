@@ -69,7 +69,11 @@ impl Entry {
 impl<'a> Change<'a> {
     pub async fn begin(access: &'a Access, role: Role) -> Result<Self> {
         access.require(role)?;
-        let turn = access.app().turn_to_write(access.project_id()).await;
+        Self::in_turn(access, access.app().turn_to_write(access.project_id()).await).await
+    }
+
+    /// For a caller that has checked the role, and has taken the turn early so as to read first.
+    pub async fn in_turn(access: &'a Access, turn: OwnedMutexGuard<()>) -> Result<Self> {
         Ok(Self { _turn: Some(turn), ..Self::within(access.pool().begin().await?, access).await? })
     }
 

@@ -18,11 +18,13 @@ use crate::comments::{self, NewComment};
 use crate::error::{Error, Result};
 use crate::items::save::{self, Draft};
 use crate::items::{self, Kind};
+use crate::lists::views;
 use crate::projects::{self, Access, NewProject};
+use crate::runs::assign::{self, Assignment};
 use crate::runs::by_hand::{self, Recording};
-use crate::transmittals;
 use crate::waivers::{self, Subject, Terms};
 use crate::web::upload::File;
+use crate::{custom_fields, runs, transmittals};
 
 #[derive(Deserialize)]
 struct Entry {
@@ -39,6 +41,13 @@ pub async fn load(app: &App, owner: &User) -> Result<String> {
     let access = create_project(app, owner).await?;
     // In a task of its own, so that closing the tab does not leave half a project.
     tokio::spawn(async move {
+        custom_fields::set(
+            &access,
+            from(
+                json!({"kind": "case", "name": "Team", "type": "choice", "choices": ["Checkout", "Ledger"]}),
+            )?,
+        )
+        .await?;
         add(&access, include_str!("specification.json")).await?;
         pipeline::run(&access).await?;
         add(&access, include_str!("testing.json")).await?;
@@ -84,6 +93,16 @@ async fn follow_up(access: &Access) -> Result<()> {
     save::update(access, Kind::Case, "TC-10", from(stricter)?).await?;
     let reworded = json!({"revision": 1, "title": "Pay with the keyboard alone", "editorial": true, "reason": "The old title was often misread."});
     save::update(access, Kind::Case, "TC-6", from(reworded)?).await?;
+    assign::assign(access, "LOG-19", &Assignment { lines: None, to: vec![access.user().email.clone()] })
+        .await?;
+    views::save(access, Kind::Case, from(json!({"name": "Manual, and not passed", "q": "automated:no -verdict:passed", "sort": "priority"}))?).await?;
+    for (text, anomaly) in [
+        ("Began exploring.", false),
+        ("A third of 10.00 USD, refunded three times in EUR, leaves a cent that cannot be refunded.", true),
+    ] {
+        comments::add(access, Kind::Run, "LOG-20", NewComment { text: text.into(), anomaly }).await?;
+    }
+    runs::set_closed(access, "LOG-20", true).await?;
     transmittals::accept(access, "TR-1").await?;
     builds::add_name(access, &Naming { build: "2.4.0-rc3".into(), name: "9f2c41e".into() }).await?;
 
@@ -101,7 +120,7 @@ async fn follow_up(access: &Access) -> Result<()> {
     .await?;
 
     let text = "The second request reads the balance before the first has written it. A row lock on the payment should fix it.".into();
-    comments::add(access, Kind::Incident, "INC-3", NewComment { text }).await?;
+    comments::add(access, Kind::Incident, "INC-3", NewComment { text, anomaly: false }).await?;
     approvals::submit(
         access,
         &Submission { keys: vec!["TP-1".into()], approvers: vec![access.user().email.clone()] },
@@ -111,7 +130,7 @@ async fn follow_up(access: &Access) -> Result<()> {
         "ledger.csv",
         b"entry,amount,balance\ncapture,100.00,100.00\nrefund,-60.00,40.00\nrefund,-60.00,-20.00\n",
     )?;
-    attachments::add(access, &items::get(access, None, "INC-3").await?, vec![ledger]).await.map(drop)
+    attachments::add(access, Some(&items::get(access, None, "INC-3").await?), vec![ledger]).await.map(drop)
 }
 
 fn from<T: DeserializeOwned>(value: serde_json::Value) -> Result<T> {

@@ -42,5 +42,8 @@ async fn draft_summary(
     Path(Key { key }): Path<Key>,
     Json(drafting): Json<Drafting>,
 ) -> Result<(StatusCode, Json<Value>)> {
-    Ok((StatusCode::CREATED, Json(schema::present(draft::draft(&access, &key, drafting).await?, false)?)))
+    Ok((
+        StatusCode::CREATED,
+        Json(schema::whole(&access, draft::draft(&access, &key, drafting).await?).await?),
+    ))
 }

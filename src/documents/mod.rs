@@ -52,6 +52,8 @@ pub enum Derived {
     /// The items of a kind that name this one in a field.
     Referrers(Kind, &'static str),
     Verifies,
+    /// Its steps, with those that it calls, and its data set.
+    Script,
     Plan(PlanPart),
     Transmittal(TransmittalPart),
     Log(LogPart),
@@ -104,6 +106,7 @@ pub async fn compose(records: &Records<'_>, item: &Item, extent: Extent) -> Resu
                     vec![fields::referrers(records, item, kind, field).await?]
                 }
                 (Derived::Verifies, ..) => vec![fields::verifies(records, "Verifies", item.id)],
+                (Derived::Script, ..) => fields::script(item)?,
                 (Derived::Transmittal(part), ..) => transmittal::blocks(records, item, part).await?,
                 (Derived::Log(part), ..) => log::blocks(records, item, part).await?,
                 (Derived::Incident(part), ..) => incident::blocks(records, item, part).await?,

@@ -5,7 +5,7 @@ use crate::approvals::Review;
 use crate::changes::Instant;
 use crate::error::{Error, Result};
 use crate::graph::{self, View};
-use crate::items::{Item, Kind, Reference, keys, store};
+use crate::items::{Glossary, Item, Kind, Reference, keys, store};
 use crate::matrix::Matrix;
 use crate::projects::Access;
 use crate::verdicts::ScopeQuery;
@@ -20,6 +20,8 @@ const FULL_ROW_LIMIT: usize = 200_000;
 pub struct Records<'a> {
     pub access: &'a Access,
     pub graph: View,
+    /// People go by their present names.
+    pub glossary: Glossary,
     /// The instant that links lead to. With none, they lead to the present.
     at: Option<Instant>,
     /// The most rows in a derived table.
@@ -29,7 +31,13 @@ pub struct Records<'a> {
 impl<'a> Records<'a> {
     /// As they stood at an instant, or now.
     pub async fn at(access: &'a Access, at: Option<Instant>) -> Result<Self> {
-        Ok(Self { access, graph: graph::at(access, at, None).await?, at, limit: ROW_LIMIT })
+        Ok(Self {
+            access,
+            graph: graph::at(access, at, None).await?,
+            glossary: Glossary::of(access).await?,
+            at,
+            limit: ROW_LIMIT,
+        })
     }
 
     /// As they stood when a review froze its document.

@@ -1,4 +1,6 @@
-//! Tables as XLSX. Every cell is written as text, so none is a formula.
+//! Tables as XLSX and CSV. Every cell is written as text, so none is a formula.
+
+use std::borrow::Cow;
 
 use foldhash::HashSet;
 use rust_xlsxwriter::{Format, Workbook, XlsxError};
@@ -12,6 +14,10 @@ pub const CONTENT_TYPE: &str = "application/vnd.openxmlformats-officedocument.sp
 /// Excel counts up to 32,767 in a cell, and some characters twice.
 const CELL_LIMIT: usize = 16_383;
 const NAME_LIMIT: usize = 31;
+
+pub const CSV_TYPE: &str = "text/csv; charset=utf-8";
+/// Without it, Excel reads UTF-8 as a legacy encoding.
+const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 /// A sheet's name and its lines, of which the first is the header.
 pub type Sheet<'a> = (&'a str, Box<dyn Iterator<Item = Vec<String>> + 'a>);
@@ -44,7 +50,7 @@ pub fn of_document(document: &Document) -> Result<Vec<u8>> {
     of_sheets([("About", Box::new(head.into_iter().chain(about)) as _)].into_iter().chain(tables))
 }
 
-fn shown(cell: &Cell) -> String {
+pub fn shown(cell: &Cell) -> String {
     match cell.style {
         Style::Status => text::label(&cell.text),
         Style::Time => cell.instant().format("%Y-%m-%d %H:%M:%S UTC").to_string(),
@@ -92,4 +98,17 @@ fn sheet_name(caption: &str) -> String {
         Some(name.clone())
     });
     names.take_while(|name| name.len() <= NAME_LIMIT).last().unwrap_or_default()
+}
+
+pub fn csv(lines: impl Iterator<Item = Vec<String>>) -> Result<Vec<u8>> {
+    let mut writer = csv::Writer::from_writer(Vec::from(BYTE_ORDER_MARK));
+    for line in lines {
+        writer.write_record(line.iter().map(|cell| as_text(cell).into_owned()))?;
+    }
+    Ok(writer.into_inner().map_err(|error| error.into_error())?)
+}
+
+/// A spreadsheet would take a cell that starts with one of these for a formula.
+fn as_text(cell: &str) -> Cow<'_, str> {
+    if cell.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{cell}").into() } else { cell.into() }
 }

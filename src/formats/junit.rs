@@ -90,7 +90,7 @@ impl<Take: FnMut(Entry) -> Result<()>> Reader<Take> {
 
     fn end_test(&mut self) -> Result<()> {
         let Some(mut test) = self.tests.pop() else { return Ok(()) };
-        let Detail { message, trace, output, comment, tries } = &mut test.detail;
+        let Detail { message, trace, output, comment, tries, .. } = &mut test.detail;
         for (message, trace) in
             tries.iter_mut().map(|other| (&mut other.message, &mut other.trace)).chain([(message, trace)])
         {

@@ -13,10 +13,10 @@ pub use criteria::Criterion;
 
 use crate::approvals;
 use crate::error::Result;
+use crate::incidents;
 use crate::matrix::Matrix;
 use crate::matrix::cases::Cases;
 use crate::projects::Access;
-use crate::runs::incidents;
 use crate::verdicts::ScopeQuery;
 use criteria::Figures;
 

@@ -11,8 +11,8 @@ use crate::error::{Error, Result};
 use crate::items::Kind;
 use crate::kinds::Plan;
 use crate::projects::settings::Settings;
-use crate::text;
 use crate::waivers::{Target, Waiver};
+use crate::{cases, text};
 
 /// What happened between two changes. It is fetched whole before any of it is applied, so that a
 /// request which is dropped half way leaves the graph as it was.
@@ -202,7 +202,7 @@ impl News {
 async fn revisions(db: &mut PgConnection, project: i32, after: i64, upto: i64) -> Result<Vec<Revised>> {
     let rows = sqlx::query!(
         r#"SELECT id, kind AS "kind: Kind", key, unlisted OR listed_since IS NOT NULL AS "unlisted!", automation,
-                  change, substantive, content::text AS "content!"
+                  number, change, substantive, content::text AS "content!"
            FROM revisions, LATERAL (SELECT * FROM items WHERE project_id = $1 AND id = item_id LIMIT 1) item
            WHERE revisions.project_id = $1 AND change > $2 AND change <= $3 AND kind IN ('requirement', 'case', 'plan')"#,
         project,
@@ -210,7 +210,10 @@ async fn revisions(db: &mut PgConnection, project: i32, after: i64, upto: i64) -
         upto
     );
     let parsed = rows.fetch(db).map_err(Error::from).and_then(async |row| {
-        let outline: Outline = serde_json::from_str(&row.content)?;
+        let mut outline: Outline = serde_json::from_str(&row.content)?;
+        if row.kind == Kind::Case && (row.automation.is_none() || row.number > 1) {
+            outline.script = Some(cases::outline(serde_json::from_str(&row.content)?).into());
+        }
         let plan =
             (row.kind == Kind::Plan).then(|| serde_json::from_str::<Box<Plan>>(&row.content)).transpose()?;
         Ok(Revised {
@@ -250,6 +253,7 @@ impl Graph {
                 kind,
                 key: key.into(),
                 listed_since,
+                automated: automation.is_some(),
                 versions: Vec::with_capacity(1),
                 archivals: vec![],
             })

@@ -115,6 +115,7 @@ struct Node {
     kind: Kind,
     key: Box<str>,
     listed_since: i64,
+    automated: bool,
     /// Revision 1 comes first.
     versions: Vec<Version>,
     archivals: Vec<Span>,
@@ -141,6 +142,28 @@ pub struct Outline {
     /// Not always short, but few cases have any, and a plan lists those of all its cases.
     pub environmental_needs: Box<str>,
     aliases: Box<[String]>,
+    /// Few of the cases that imports create have any.
+    #[serde(skip)]
+    pub script: Option<Box<Script>>,
+}
+
+/// What planning a run needs of a case.
+#[derive(Clone, Default, PartialEq)]
+pub struct Script {
+    /// The names of its data set's rows.
+    pub rows: Vec<String>,
+    pub steps: usize,
+    pub measures: bool,
+    pub minutes: Option<f64>,
+    pub prerequisites: Vec<String>,
+}
+
+impl Outline {
+    pub fn script(&self) -> &Script {
+        static NONE: Script =
+            Script { rows: vec![], steps: 0, measures: false, minutes: None, prerequisites: vec![] };
+        self.script.as_deref().unwrap_or(&NONE)
+    }
 }
 
 /// One variant of a case, either by hand or imported.

@@ -2,6 +2,8 @@
 
 use std::sync::{Arc, LazyLock};
 
+use foldhash::HashMap;
+
 use super::{Graph, Node, Outline, Span, Test, test_identity};
 use crate::changes::Moment;
 use crate::environments::Environment;
@@ -33,7 +35,15 @@ pub struct Seen<'a> {
     node: &'a Node,
 }
 
-impl Seen<'_> {
+impl<'a> Seen<'a> {
+    pub fn is_automated(&self) -> bool {
+        self.node.automated
+    }
+
+    pub fn outline_at(&self, change: i64) -> &'a Outline {
+        &self.node.versions[self.revision_at(change) as usize - 1].outline
+    }
+
     /// The revision that it was at just after an earlier change.
     pub fn revision_at(&self, change: i64) -> i32 {
         self.node.versions.partition_point(|version| version.change <= change).max(1) as i32
@@ -159,6 +169,19 @@ impl View {
     pub fn verified_by(&self, case: i32) -> impl Iterator<Item = (Seen<'_>, Verification)> {
         let active = self.all(Kind::Requirement).filter(|requirement| !requirement.archived);
         active.filter_map(move |requirement| Some((requirement, self.link(requirement.id, case)?)))
+    }
+
+    /// The same for every case, as keys.
+    pub fn requirements_by_case(&self) -> HashMap<i32, Vec<&str>> {
+        let mut verifies: HashMap<i32, Vec<&str>> = HashMap::default();
+        for requirement in self
+            .all(Kind::Requirement)
+            .filter(|requirement| !requirement.archived && !requirement.outline.heading)
+        {
+            self.links(&requirement)
+                .for_each(|link| verifies.entry(link.case).or_default().push(requirement.key));
+        }
+        verifies
     }
 
     /// Whether the two have been linked at any time.

@@ -130,6 +130,9 @@ pub async fn import(access: &Access, parameters: Parameters, files: Vec<File>) -
     }
 
     let is_joining = joined.is_some();
+    if let Some((_, key)) = &joined {
+        runs::open(&mut change, key).await?;
+    }
     let (run_id, run_key) = match joined {
         Some(run) => run,
         None => {
@@ -159,7 +162,7 @@ pub async fn import(access: &Access, parameters: Parameters, files: Vec<File>) -
         details: report.details,
         suite_errors: &report.suite_errors,
     };
-    let upload = record::store(&mut change, &graph, batch).await?;
+    let upload = record::store(&mut change, &graph, vec![batch]).await?;
     let about = uploads::About {
         format: report.format,
         filename: report.filename,
@@ -232,7 +235,7 @@ fn general_warnings(given: &Parameters, to: &Destination, graph: &View, tests: u
 
 async fn overlaps(change: &mut Change<'_>, to: &Destination, results: &[NewResult]) -> Result<bool> {
     let (project, number) = (change.project_id(), change.number());
-    let earlier = blocks::of_run(change.db(), project, to.place.id, number).await?;
+    let earlier = blocks::of_run(change.db(), project, to.place.id, None, number).await?;
     let alike = earlier
         .iter()
         .map(|loaded| &loaded.batch)

@@ -5,11 +5,10 @@ use utoipa::ToSchema;
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use super::list::{ListFilter, SearchFilter};
 use super::revisions::{self, Revision};
 use super::save::{self, Draft, Edit};
-use super::schema::{AnyItem, AnyItemDraft, AnyItemEdit, AnyItemList, present};
-use super::{Key, Kind, Reference, archive};
+use super::schema::{AnyItem, AnyItemDraft, AnyItemEdit, whole};
+use super::{Key, Kind, archive};
 use crate::app::App;
 use crate::changes::Why;
 use crate::error::Result;
@@ -18,40 +17,24 @@ use crate::web::{Json, Listing, Paging, Path, Query};
 
 pub fn routes() -> OpenApiRouter<App> {
     OpenApiRouter::new()
-        .routes(routes!(list, create))
+        .routes(routes!(create))
         .routes(routes!(show, update, archive_one))
         .routes(routes!(restore))
         .routes(routes!(list_revisions))
-        .routes(routes!(search))
+        .routes(routes!(restore_revision))
         .routes(routes!(archive_many))
-}
-
-/// List or search them
-#[utoipa::path(get, path = "/{collection}", tag = "items", params(ListFilter, Paging), responses((status = 200, body = AnyItemList)))]
-async fn list(
-    access: Access,
-    kind: Kind,
-    Query(filter): Query<ListFilter>,
-    Query(paging): Query<Paging>,
-) -> Result<Json<Listing<Value>>> {
-    let Listing { items, total, next } = super::list::list(&access, kind, &filter, &paging).await?;
-    Ok(Json(Listing {
-        items: items.into_iter().map(|item| present(item, true)).collect::<Result<_>>()?,
-        total,
-        next,
-    }))
 }
 
 /// Create one; only the title is required
 #[utoipa::path(post, path = "/{collection}", tag = "items", request_body = AnyItemDraft, responses((status = 201, body = AnyItem)))]
 async fn create(access: Access, kind: Kind, Json(draft): Json<Draft>) -> Result<(StatusCode, Json<Value>)> {
-    Ok((StatusCode::CREATED, Json(present(save::create(&access, kind, draft).await?, false)?)))
+    Ok((StatusCode::CREATED, Json(whole(&access, save::create(&access, kind, draft).await?).await?)))
 }
 
 /// Read one, by its key or an alias
 #[utoipa::path(get, path = "/{collection}/{key}", tag = "items", responses((status = 200, body = AnyItem)))]
 async fn show(access: Access, kind: Kind, Path(Key { key }): Path<Key>) -> Result<Json<Value>> {
-    present(super::get(&access, Some(kind), &key).await?, false).map(Json)
+    whole(&access, super::get(&access, Some(kind), &key).await?).await.map(Json)
 }
 
 /// Change some fields; 409 if `revision` is not the newest
@@ -62,7 +45,7 @@ async fn update(
     Path(Key { key }): Path<Key>,
     Json(edit): Json<Edit>,
 ) -> Result<Json<Value>> {
-    present(save::update(&access, kind, &key, edit).await?, false).map(Json)
+    whole(&access, save::update(&access, kind, &key, edit).await?).await.map(Json)
 }
 
 /// Archive one
@@ -93,14 +76,23 @@ async fn list_revisions(
     revisions::list(&access, &super::get(&access, Some(kind), &key).await?, &paging).await.map(Json)
 }
 
-/// Search every kind of item
-#[utoipa::path(get, path = "/search", tag = "projects", params(SearchFilter, Paging), responses((status = 200, body = Listing<Reference>)))]
-pub async fn search(
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Restoration {
+    /// The newest revision that you have seen.
+    pub revision: i32,
+    pub reason: Option<String>,
+}
+
+/// Save an old revision's content as a new revision
+#[utoipa::path(post, path = "/{collection}/{key}/revisions/{number}/restore", tag = "items", responses((status = 200, body = AnyItem)))]
+async fn restore_revision(
     access: Access,
-    Query(filter): Query<SearchFilter>,
-    Query(paging): Query<Paging>,
-) -> Result<Json<Listing<Reference>>> {
-    super::list::search(&access, &filter, &paging).await.map(Json)
+    kind: Kind,
+    Path((_project, _collection, key, number)): Path<(String, String, String, i32)>,
+    Json(Restoration { revision, reason }): Json<Restoration>,
+) -> Result<Json<Value>> {
+    whole(&access, save::restore(&access, kind, &key, number, revision, reason.into()).await?).await.map(Json)
 }
 
 #[derive(Deserialize, ToSchema)]

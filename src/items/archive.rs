@@ -4,7 +4,7 @@ use super::{Kind, Reference, store};
 use crate::changes::{Change, Entry, Why};
 use crate::error::{Error, Result};
 use crate::projects::{Access, Role};
-use crate::{graph, results, text};
+use crate::{graph, inbox, results, text};
 
 /// Archives or restores all these items, which must be of `kind` if that is given, or none of them.
 pub async fn set(access: &Access, kind: Option<Kind>, keys: &[&str], archived: bool, why: Why) -> Result<()> {
@@ -20,19 +20,25 @@ pub async fn set(access: &Access, kind: Option<Kind>, keys: &[&str], archived: b
     items.dedup_by_key(|item| item.id);
     let Some(first) = items.first() else { return Ok(()) };
     set_within(&mut change, &items, archived).await?;
-    let (action, verb) = if archived { ("item.archive", "Archived") } else { ("item.restore", "Restored") };
+    let (action, verb) = wording(archived);
     let keys: Vec<&str> = items.iter().map(|item| item.key.as_str()).collect();
     let entry = Entry::new(action, format!("{verb} {}", keys.join(", ")));
     change.commit(Entry { item: (items.len() == 1).then_some(first.id), why, ..entry }).await
 }
 
+/// The audit trail's action and verb.
+pub fn wording(archived: bool) -> (&'static str, &'static str) {
+    if archived { ("item.archive", "Archived") } else { ("item.restore", "Restored") }
+}
+
 pub async fn set_within(change: &mut Change<'_>, items: &[&Reference], archived: bool) -> Result<()> {
     let ids: Vec<i32> = items.iter().map(|item| item.id).collect();
     sqlx::query!(
-        "UPDATE items SET archived = $3 WHERE project_id = $1 AND id = ANY($2)",
+        "UPDATE items SET archived = $3, changed = $4 WHERE project_id = $1 AND id = ANY($2)",
         change.project_id(),
         &ids,
-        archived
+        archived,
+        change.number()
     )
     .execute(change.db())
     .await?;
@@ -40,6 +46,7 @@ pub async fn set_within(change: &mut Change<'_>, items: &[&Reference], archived:
     if items.iter().any(|item| graph::holds(item.kind)) {
         change.alters_graph();
     }
+    inbox::tell_watchers(change, &ids, if archived { "archived" } else { "restored" }).await?;
     let runs: Vec<i32> = items.iter().filter(|item| item.kind == Kind::Run).map(|item| item.id).collect();
     results::withdraw::reconsider_runs(change, &runs).await
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::fields::{Field, Widget};
-use super::{Kind, keys};
+use super::{Kind, grid, keys};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -37,8 +37,8 @@ impl Content {
     }
 
     /// One field's value as it would be stored, or none if it is empty.
-    pub fn tidied(field: &Field, value: Value) -> Result<Option<Value>> {
-        Ok(Some(tidy(field.widget, value, field.name)?).filter(|value| !is_empty(value)))
+    pub fn tidied(widget: Widget, value: Value, place: &str) -> Result<Option<Value>> {
+        Ok(Some(tidy(widget, value, place)?).filter(|value| !is_empty(value)))
     }
 
     pub fn typed<T: DeserializeOwned>(&self) -> Result<T> {
@@ -65,7 +65,9 @@ impl Content {
     pub fn keys(&self, field: &Field) -> Vec<&str> {
         let Some(column) = field.widget.key_column() else { return self.texts(field.name) };
         let rows = self.0.get(field.name).and_then(Value::as_array).into_iter().flatten();
-        rows.map(|row| row[column.name].as_str().unwrap_or_default()).collect()
+        rows.map(|row| row[column.name].as_str().unwrap_or_default())
+            .filter(|key| !key.is_empty() || field.lists_items())
+            .collect()
     }
 
     pub fn rows(&self, field: &str) -> Vec<Self> {
@@ -73,23 +75,58 @@ impl Content {
         rows.filter_map(|row| row.as_object().cloned().map(Self)).collect()
     }
 
+    pub fn custom(&self) -> impl Iterator<Item = (&String, &Value)> {
+        self.0.get("custom").and_then(Value::as_object).into_iter().flatten()
+    }
+
+    /// Takes in an edit. `null` empties a field, and custom fields are changed one by one.
+    pub fn patched(&self, edit: Map<String, Value>) -> Map<String, Value> {
+        let mut fields = self.0.clone();
+        for (name, value) in edit {
+            match (fields.get_mut(&name), value) {
+                (Some(Value::Object(old)), Value::Object(new)) => {
+                    old.retain(|known, _| new.keys().all(|name| text::fold(name) != text::fold(known)));
+                    old.extend(new);
+                }
+                (_, value) => drop(fields.insert(name, value)),
+            }
+        }
+        fields
+    }
+
+    /// Sets a field, or empties it.
+    pub fn set(&mut self, field: &str, value: impl Serialize) {
+        match serde_json::json!(value) {
+            value if is_empty(&value) => drop(self.0.remove(field)),
+            value => drop(self.0.insert(field.to_owned(), value)),
+        }
+    }
+
     /// A field as plain text, for diffs and for search.
     pub fn plain(&self, field: &Field) -> String {
+        let Some(value) = self.0.get(field.name) else { return String::new() };
         match field.widget {
-            Widget::Flag if self.0.contains_key(field.name) => "Yes".into(),
-            Widget::Number => self
-                .0
-                .get(field.name)
-                .and_then(Value::as_f64)
-                .map_or_else(|| self.text(field.name).to_owned(), |number| number.to_string()),
+            Widget::Flag => "Yes".into(),
             Widget::Choice(_) => text::label(self.text(field.name)),
             Widget::Table(columns) => {
+                let cell = |row: &Self, column: &Field| match (row.plain(column), column.widget) {
+                    (value, _) if value.is_empty() => None,
+                    (value, Widget::Number | Widget::Date) => Some(format!("{}: {value}", column.label)),
+                    (value, _) => Some(value),
+                };
                 let line = |row: &Self| {
-                    columns.iter().map(|column| row.plain(column)).collect::<Vec<_>>().join(" → ")
+                    columns.iter().filter_map(|column| cell(row, column)).collect::<Vec<_>>().join(" → ")
                 };
                 self.rows(field.name).iter().map(line).collect::<Vec<_>>().join("\n")
             }
-            _ => self.texts(field.name).join(", "),
+            Widget::Grid => grid::write(value),
+            Widget::Custom => self
+                .custom()
+                .map(|(name, value)| format!("{name}: {}", scalar(value)))
+                .collect::<Vec<_>>()
+                .join("\n"),
+            widget if widget.is_list() => self.texts(field.name).join(", "),
+            _ => scalar(value),
         }
     }
 
@@ -102,20 +139,19 @@ impl Content {
         kind.spec().shape.fields.iter().filter(|field| self.0.get(field.name) != other.0.get(field.name))
     }
 
-    /// What a search looks through.
-    pub fn searchable(&self, kind: Kind, key: &str) -> String {
+    /// What a search looks through, besides the key. It starts with the title.
+    pub fn searchable(&self, kind: Kind) -> String {
         let fields = kind.spec().shape.fields.iter().filter(|field| self.0.contains_key(field.name));
-        let words =
-            fields.filter(|field| !matches!(field.widget, Widget::Items(_) | Widget::Flag)).map(|field| {
-                match field.widget {
-                    // So that `priority:high` and `tag:smoke` find it.
-                    Widget::Choice(_) => format!("{}:{}", field.name, self.text(field.name)),
-                    Widget::Tags => self.texts(field.name).iter().map(|tag| format!("tag:{tag} ")).collect(),
-                    _ => self.plain(field),
-                }
-            });
-        text::fold(&words.fold(key.to_owned(), |all, words| all + "\n" + &words))
+        let words = fields.filter(|field| {
+            !matches!(field.widget, Widget::Items(_) | Widget::Flag | Widget::Person | Widget::Choice(_))
+        });
+        text::fold(&words.map(|field| self.plain(field)).collect::<Vec<_>>().join("\n"))
     }
+}
+
+/// A number or a text, as it is typed.
+pub fn scalar(value: &Value) -> String {
+    value.as_f64().map_or_else(|| value.as_str().unwrap_or_default().to_owned(), |number| number.to_string())
 }
 
 fn is_empty(value: &Value) -> bool {
@@ -156,6 +192,12 @@ fn tidy(widget: Widget, value: Value, place: &str) -> Result<Value> {
                 .filter(|number: &f64| number.is_finite());
             number.map(Value::from).ok_or_else(|| Error::field(place, "Give a number."))
         }
+        (Widget::Grid, given) => grid::read(given, place),
+        // `Glossary` checks these.
+        (Widget::Custom, Value::Object(values)) => {
+            Ok(values.into_iter().filter(|(_, value)| !is_empty(value)).collect())
+        }
+        (Widget::Custom, _) => Err(Error::field(place, "Give an object, with a value for each name.")),
         (Widget::Flag, _) => Err(Error::field(place, "Give true or false.")),
         (Widget::Table(columns), Value::Array(rows)) => {
             let tidy_row = |(index, row)| match row {
@@ -202,6 +244,7 @@ fn tidy_text(widget: Widget, value: &Value, place: &str) -> Result<String> {
                 format!("{} is not one of: {}.", text::quoted(given), choices.join(", ")),
             )),
         },
+        Widget::Folder => crate::folders::tidy(place, given),
         Widget::Date => match given.trim() {
             "" => Ok(String::new()),
             day => match day.parse::<NaiveDate>() {

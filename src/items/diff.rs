@@ -6,7 +6,8 @@ use serde::Serialize;
 use similar::{ChangeTag, TextDiff};
 use utoipa::ToSchema;
 
-use super::{Content, Kind};
+use super::glossary::Spelling;
+use super::{Content, Glossary, Kind};
 
 /// Past this, a diff is coarser but still right.
 const PATIENCE: Duration = Duration::from_millis(50);
@@ -32,8 +33,9 @@ pub enum PartChange {
     Added,
 }
 
-pub fn between(kind: Kind, old: &Content, new: &Content) -> Vec<FieldDiff> {
+pub fn between(kind: Kind, glossary: &Glossary, old: &Content, new: &Content) -> Vec<FieldDiff> {
     let changed = old.differences(new, kind);
+    let [old, new] = [old, new].map(|content| glossary.spell(kind, content.clone(), Spelling::Name));
     changed
         .map(|field| FieldDiff {
             field: field.name,

@@ -12,6 +12,18 @@ pub struct Field {
     pub widget: Widget,
 }
 
+impl Field {
+    /// Whether a person fills it in. Casebook itself keeps a case's copy of the shared steps that it calls.
+    pub fn is_typed(&self) -> bool {
+        self.name != "called_steps"
+    }
+
+    /// Whether it is a table that is about items: one to a row, in its first column.
+    pub fn lists_items(&self) -> bool {
+        matches!(self.widget, Widget::Table([first, ..]) if first.widget.refers_to().is_some())
+    }
+}
+
 /// What a field holds, which decides how it is checked, edited and shown.
 #[derive(Clone, Copy)]
 pub enum Widget {
@@ -28,6 +40,14 @@ pub enum Widget {
     Choice(&'static [&'static str]),
     Tags,
     Aliases,
+    /// A member. It is stored as `@` and their id, so that their name can change or be erased.
+    Person,
+    /// A path, such as `Checkout/Refunds`.
+    Folder,
+    /// Rows of text, of which the first names the columns.
+    Grid,
+    /// The values of the project's own fields, by name.
+    Custom,
     /// The key of another item.
     Item(Kind),
     Items(Kind),
@@ -41,12 +61,12 @@ pub enum Widget {
 impl Widget {
     /// Whether changing it can change what an item means.
     pub fn is_substantive(self) -> bool {
-        matches!(self, Self::Title | Self::Prose | Self::Table(_))
+        matches!(self, Self::Title | Self::Prose | Self::Table(_) | Self::Grid)
     }
 
     /// Whether it is short enough for a row in a list.
     pub fn is_brief(self) -> bool {
-        !matches!(self, Self::Prose | Self::Table(_) | Self::Items(_))
+        !matches!(self, Self::Prose | Self::Table(_) | Self::Grid | Self::Items(_))
     }
 
     pub fn is_list(self) -> bool {
@@ -67,6 +87,10 @@ impl Widget {
         columns.iter().find(|column| column.widget.refers_to().is_some())
     }
 }
+
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize, utoipa::ToSchema)]
+#[schema(value_type = Object)]
+pub struct CustomValues(pub serde_json::Map<String, Value>);
 
 pub struct Shape {
     pub fields: &'static [Field],
@@ -92,6 +116,8 @@ macro_rules! content {
             tags: Vec<String> = ("Tags", Tags),
             /// Other keys that name it, such as the one it had in another tool.
             aliases: Vec<String> = ("Aliases", Aliases),
+            /// The project's own fields, by name. An edit changes only those that it names.
+            custom: $crate::items::fields::CustomValues = ("Custom fields", Custom),
         }}
     };
     (@all $kind:ident { $(#[doc = $help:literal] $name:ident: $type:ty = ($label:literal, $widget:expr),)* }) => {

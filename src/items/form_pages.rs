@@ -5,21 +5,22 @@ use askama_web::WebTemplate;
 use axum::Extension;
 use axum::extract::RawQuery;
 use axum::http::StatusCode;
-use axum::response::{IntoResponse, Response};
+use axum::response::{IntoResponse, Redirect, Response};
 
 use super::diff::{self, FieldDiff};
 use super::fields::Widget;
 use super::form::{Control, Sent};
 use super::save::{self, Draft, Edit};
-use super::{Content, Item, Key, Kind, revisions};
+use super::{Content, Glossary, Item, Key, Kind, revisions};
 use crate::error::{Error, Result};
 use crate::projects::{Access, Role};
-use crate::web::pages::OwnErrorPage;
-use crate::web::{Form, Frame, Path, filters, redirect};
-use crate::{builds, environments, starting_texts};
+use crate::web::pages::{OwnErrorPage, query};
+use crate::web::{Form, Frame, Here, Path, redirect};
+use crate::{builds, environments, folders, starting_texts};
 
 /// The long fields that a form shows at once. Its other sections are folded away until they are wanted.
-const EVERYDAY: [&str; 6] = ["text", "steps", "description", "exit_criteria", "exclusions", "items"];
+const EVERYDAY: [&str; 7] =
+    ["charter", "text", "steps", "description", "exit_criteria", "exclusions", "items"];
 
 #[derive(Template, WebTemplate)]
 #[template(path = "items/form.html")]
@@ -35,6 +36,9 @@ pub struct FormPage {
     sections: Vec<Control>,
     builds: Vec<String>,
     environments: Vec<String>,
+    folders: Vec<String>,
+    /// Markup that stands above the form.
+    pub lead: String,
     error: Option<String>,
     /// What someone else saved while this form was open.
     theirs: Vec<FieldDiff>,
@@ -56,20 +60,32 @@ impl FormPage {
     ) -> Result<Self> {
         access.require(Role::Tester)?;
         let (mut main, mut side, mut sections) = (vec![], vec![], vec![]);
-        for field in kind.spec().shape.fields {
+        let glossary = Glossary::of(access).await?;
+        for field in
+            kind.spec().shape.fields.iter().filter(|field| field.is_typed() && field.name != "custom")
+        {
             let group = match field.widget {
                 Widget::Title | Widget::Items(_) => &mut main,
                 _ if EVERYDAY.contains(&field.name) => &mut main,
+                Widget::Grid => &mut main,
                 Widget::Prose | Widget::Table(_) => &mut sections,
                 _ => &mut side,
             };
-            group.push(Control::new(field, content));
+            group.push(Control::new(field, content, &glossary));
         }
+        side.extend(
+            glossary
+                .fields(kind)
+                .filter(|field| !field.archived)
+                .map(|field| Control::custom(field, content, &glossary)),
+        );
         let title = item.as_ref().map_or(format!("New {kind}"), |item| format!("Edit {}", item.key));
         Ok(Self {
             frame: Frame::new(access, &title, &format!("/{}", kind.collection())),
             builds: builds::recent_names(access).await?,
             environments: environments::names(access).await?,
+            folders: if kind == Kind::Case { folders::paths(access).await? } else { vec![] },
+            lead: String::new(),
             error: None,
             theirs: vec![],
             contested: vec![],
@@ -126,7 +142,20 @@ pub async fn create(
         fields: content.0.clone(),
     };
     match save::create(&access, kind, draft).await {
-        Ok(item) => Ok(redirect(&access.path(&item.path())).into_response()),
+        Ok(item) => Ok(match sent.one("then") {
+            "another" => redirect(&format!(
+                "{}?{}",
+                access.path(&kind.path("new")),
+                query([
+                    ("folder", sent.one("folder")),
+                    ("parent", sent.one("parent")),
+                    ("verifies", sent.one("verifies")),
+                    ("made", &item.key)
+                ])
+            )),
+            _ => redirect(&access.path(&item.path())),
+        }
+        .into_response()),
         Err(error) => FormPage::new(&access, kind, None, &content, sent).await?.refusing(error),
     }
 }
@@ -146,7 +175,7 @@ pub async fn update(
 ) -> Result<Response> {
     let sent = Sent(pairs);
     let mut mine = sent.content(kind);
-    let revision = sent.one("revision").parse().map_err(|_| Error::field("revision", "Give a number."))?;
+    let revision = sent.revision()?;
     let edit = Edit {
         revision,
         editorial: !sent.one("editorial").is_empty(),
@@ -162,10 +191,28 @@ pub async fn update(
         return FormPage::new(&access, kind, Some(item), &mine, sent).await?.refusing(error);
     }
     let started_from = revisions::content(&access, item.id, revision).await?;
-    let theirs = diff::between(kind, &started_from, &item.content);
+    let theirs = diff::between(kind, &Glossary::of(&access).await?, &started_from, &item.content);
     let contested = take_theirs(kind, &started_from, &item.content, &mut mine);
     let page = FormPage::new(&access, kind, Some(item), &mine, sent).await?;
     Ok((StatusCode::CONFLICT, FormPage { theirs, contested, ..page }).into_response())
+}
+
+/// Changes just the fields that were sent, as a button or a board does.
+pub async fn update_some(
+    access: Access,
+    kind: Kind,
+    here: Here,
+    Path(Key { key }): Path<Key>,
+    Form(pairs): Form<Vec<(String, String)>>,
+) -> Result<Redirect> {
+    let sent = Sent(pairs);
+    let edit = Edit {
+        revision: sent.revision()?,
+        editorial: false,
+        reason: Some(sent.one("reason").into()),
+        fields: sent.some(kind),
+    };
+    save::update(&access, kind, &key, edit).await.map(|item| here.back(&access.path(&item.path())))
 }
 
 /// Takes the other person's changes into the fields that this user left alone, so that saving
@@ -179,7 +226,7 @@ fn take_theirs(
     let mut contested = vec![];
     for field in started_from.differences(theirs, kind) {
         let typed = mine.0.get(field.name).cloned().unwrap_or_default();
-        match Content::tidied(field, typed) {
+        match Content::tidied(field.widget, typed, field.name) {
             Ok(typed) if typed.as_ref() == started_from.0.get(field.name) => {
                 mine.0.insert(field.name.to_owned(), theirs.0.get(field.name).cloned().unwrap_or_default());
             }

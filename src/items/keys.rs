@@ -11,7 +11,7 @@ const LENGTH_LIMIT: usize = 80;
 /// Generated keys count on from the highest that was chosen, and need room to do so.
 const NUMBER_LIMIT: i64 = 999_999_999_999_999;
 /// These follow a collection in an address, just as a key does.
-const RESERVED: [&str; 3] = ["new", "import", "start"];
+const RESERVED: [&str; 5] = ["new", "import", "start", "preview", "choose"];
 
 pub fn checked(field: &str, given: &str) -> Result<String> {
     let key = text::required(field, given, LENGTH_LIMIT)?;

@@ -1,4 +1,4 @@
-//! What all kinds of item share: keys, revisions, lists, search and archiving.
+//! What all kinds of item share: keys, fields, revisions and archiving.
 
 pub mod api;
 pub mod archive;
@@ -7,8 +7,9 @@ pub mod diff;
 pub mod fields;
 pub mod form;
 pub mod form_pages;
+pub mod glossary;
+mod grid;
 pub mod keys;
-pub mod list;
 pub mod pages;
 pub mod references;
 pub mod revisions;
@@ -24,7 +25,8 @@ use sqlx::types::Json;
 use utoipa::ToSchema;
 
 pub use crate::kinds::Kind;
-pub use content::Content;
+pub use content::{Content, scalar};
+pub use glossary::Glossary;
 
 use crate::error::{Error, Result};
 use crate::projects::Access;

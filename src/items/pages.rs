@@ -1,6 +1,4 @@
-//! The pages that list and show items.
-
-use std::collections::HashMap;
+//! The pages that show an item.
 
 use askama::Template;
 use askama_web::WebTemplate;
@@ -8,9 +6,8 @@ use axum::Router;
 use axum::response::{IntoResponse, Redirect, Response};
 use axum::routing::{get, post};
 
-use super::api::Archival;
-use super::fields::{Field, Widget};
-use super::list::{ListFilter, SearchFilter};
+use super::api::{Archival, Restoration};
+
 use super::revisions::{self, Revision};
 use super::{Item, Key, Kind, Reference, form_pages};
 use crate::app::App;
@@ -21,83 +18,21 @@ use crate::documents::{self, Document, Records, version};
 use crate::error::Result;
 use crate::links::{self, Link};
 use crate::projects::Access;
-use crate::runs::{self, Progress};
+use crate::runs;
 use crate::web::{Form, Frame, Here, Json, Listing, Paging, Path, Query, filters, redirect};
-use crate::{matrix, text, transmittals};
+use crate::{cases, inbox, incidents, matrix, text, transmittals};
 
 pub fn routes() -> Router<App> {
     Router::new()
-        .route("/search", get(search))
-        .route("/suggestions", get(super::api::search))
         .route("/titles", get(titles))
         .route("/archivals", post(archive))
-        .route("/{collection}", get(list))
         .route("/{collection}/new", get(form_pages::new_page).post(form_pages::create))
         .route("/{collection}/{key}", get(show))
         .route("/{collection}/{key}/edit", get(form_pages::edit_page).post(form_pages::update))
         .route("/{collection}/{key}/details", get(details))
         .route("/{collection}/{key}/revisions", get(list_revisions))
-}
-
-#[derive(Template, WebTemplate)]
-#[template(path = "items/list.html")]
-struct ListPage {
-    frame: Frame,
-    here: Here,
-    kind: Kind,
-    archived: bool,
-    columns: Vec<&'static Field>,
-    items: Listing<Item>,
-    progress: HashMap<i32, Progress>,
-}
-
-async fn list(
-    access: Access,
-    kind: Kind,
-    here: Here,
-    Query(filter): Query<ListFilter>,
-    Query(paging): Query<Paging>,
-) -> Result<Response> {
-    if kind == Kind::Requirement && !filter.archived && paging.q.is_none() {
-        return Ok(matrix::tree_page::page(&access, here, paging).await?.into_response());
-    }
-    let items = super::list::list(&access, kind, &filter, &paging).await?;
-    let in_use = |field: &&Field| items.items.iter().any(|item| item.content.0.0.contains_key(field.name));
-    let fields = kind.spec().shape.fields.iter().filter(|field| field.widget.is_brief());
-    let columns = fields
-        .filter(|field| !matches!(field.widget, Widget::Title | Widget::Aliases))
-        .filter(in_use)
-        .collect();
-    let runs: Vec<i32> =
-        items.items.iter().filter(|item| item.kind == Kind::Run).map(|item| item.id).collect();
-    let progress = runs::progress::stored(&access, &runs).await?;
-    let title = if kind == Kind::Summary { "Summary reports".into() } else { text::label(kind.collection()) };
-    let frame = Frame::new(&access, &title, &format!("/{}", kind.collection()));
-    Ok(ListPage { frame, here, kind, archived: filter.archived, columns, items, progress }.into_response())
-}
-
-#[derive(Template, WebTemplate)]
-#[template(path = "items/search.html")]
-struct SearchPage {
-    frame: Frame,
-    here: Here,
-    found: Listing<Reference>,
-}
-
-async fn search(
-    access: Access,
-    here: Here,
-    Query(filter): Query<SearchFilter>,
-    Query(paging): Query<Paging>,
-) -> Result<Response> {
-    let words = paging.words();
-    let by_key =
-        super::store::resolve(access.project_id(), &mut *access.connection().await?, &[words]).await?;
-    if let Some(item) = by_key.values().next().filter(|_| here.get("all").is_empty()) {
-        return Ok(redirect(&access.path(&item.path())).into_response());
-    }
-    let found = super::list::search(&access, &filter, &paging).await?;
-    Ok(SearchPage { frame: Frame::new(&access, "Search", "/search"), here, found }.into_response())
+        .route("/{collection}/{key}/revisions/{number}/restore", post(restore_revision))
+        .route("/{collection}/{key}/fields", post(form_pages::update_some))
 }
 
 /// The items whose keys stand in a picker, so that it can show their titles.
@@ -129,6 +64,7 @@ pub fn tabs(item: &Item) -> Vec<(&'static str, &'static str, String)> {
         Some(("details", "Details", page(if item.kind == Kind::Run { "/details" } else { "" }))),
         (item.kind == Kind::Case).then(|| ("results", "Results", page("/results"))),
         (item.kind == Kind::Plan).then(|| ("gate", "Release gate", page("/gate"))),
+        (item.kind == Kind::Run).then(|| ("lines", "Cases and testers", page("/lines"))),
         item.kind.is_document().then(|| ("document", item.kind.spec().document, page("/document"))),
         Some(("reviews", "Approval", page("/reviews"))),
         Some(("revisions", "Revisions", page("/revisions"))),
@@ -145,8 +81,12 @@ struct ItemPage {
     document: Document,
     /// What the verdict rule says of a requirement or a case, as markup.
     evidence: String,
-    /// Whether a transmittal has been accepted, as markup.
-    reception: String,
+    /// What can be done next with a transmittal or an incident, as markup.
+    lead: String,
+    charts: Vec<cases::measurements::Chart>,
+    watching: bool,
+    /// How members are mentioned, as JSON.
+    handles: String,
     state: State,
     links: Listing<Link>,
     comments: Vec<Comment>,
@@ -163,9 +103,7 @@ async fn show(
     paging: Query<Paging>,
 ) -> Result<Response> {
     match kind {
-        Kind::Run => {
-            Ok(runs::pages::page(access, here, &path.0.key, query.0, paging.0).await?.into_response())
-        }
+        Kind::Run => runs::pages::page(access, here, &path.0.key, query.0, paging.0).await,
         _ => Ok(details(access, kind, path).await?.into_response()),
     }
 }
@@ -175,11 +113,18 @@ async fn details(access: Access, kind: Kind, Path(Key { key }): Path<Key>) -> Re
     let records = Records::at(&access, None).await?;
     Ok(ItemPage {
         frame: frame(&access, &item),
-        reception: if kind == Kind::Transmittal {
-            transmittals::pages::panel(&records, &item).await?
-        } else {
-            String::new()
+        lead: match kind {
+            Kind::Transmittal => transmittals::pages::panel(&records, &item).await?,
+            Kind::Incident => incidents::pages::panel(&access, &item).await?,
+            _ => String::new(),
         },
+        charts: if kind == Kind::Case {
+            cases::measurements::charts(&access, item.id).await?
+        } else {
+            vec![]
+        },
+        watching: inbox::is_watching(&access, item.id).await?,
+        handles: inbox::mentions::handles(&records.glossary),
         document: documents::compose(&records, &item, documents::Extent::Overview).await?,
         state: version::standing(&approvals::of_item(&access, item.id).await?, &item)
             .map_or(State::Draft, |review| review.state),
@@ -210,4 +155,14 @@ async fn list_revisions(
     let item = super::get(&access, Some(kind), &key).await?;
     let revisions = revisions::list(&access, &item, &paging.or_limit(25)).await?;
     Ok(RevisionsPage { frame: frame(&access, &item), here, item, revisions })
+}
+
+async fn restore_revision(
+    access: Access,
+    kind: Kind,
+    Path((_, _, key, number)): Path<(String, String, String, i32)>,
+    Form(form): Form<Restoration>,
+) -> Result<Redirect> {
+    let item = super::save::restore(&access, kind, &key, number, form.revision, form.reason.into()).await?;
+    Ok(redirect(&access.path(&item.path())))
 }

@@ -47,14 +47,17 @@ pub async fn resolve(
                         format!("Name a {target}."),
                     ));
                 }
-                let new = named_items(change, field.name, target, &keys, &old).await?;
-                if field.widget.key_column().is_some() && new.len() < keys.len() {
+                let each = each_named(change, field.name, target, &keys, &old).await?;
+                let new = once_each(each.clone());
+                if field.lists_items() && new.len() < keys.len() {
                     return Err(Error::field(field.name, format!("Two rows name the same {target}.")));
                 }
                 if let Some(item) = item.filter(|_| target == kind) {
                     refuse_cycle(change, field, item, &new).await?;
                 }
-                content.0.get_mut(field.name).into_iter().for_each(|value| respell(field, value, &new));
+                content.0.get_mut(field.name).into_iter().for_each(|value| {
+                    respell(field, value, if field.widget.is_list() { &new } else { &each })
+                });
                 let new: HashSet<i32> = new.iter().map(|found| found.id).collect();
                 changes.push((
                     links::field_relation(kind, field.name),
@@ -76,27 +79,41 @@ pub async fn named_items(
     keys: &[&str],
     already: &HashSet<i32>,
 ) -> Result<Vec<Reference>> {
+    each_named(change, field, kind, keys, already).await.map(once_each)
+}
+
+pub fn once_each(mut items: Vec<Reference>) -> Vec<Reference> {
+    let mut seen = HashSet::new();
+    items.retain(|item| seen.insert(item.id));
+    items
+}
+
+async fn each_named(
+    change: &mut Change<'_>,
+    field: &str,
+    kind: Kind,
+    keys: &[&str],
+    already: &HashSet<i32>,
+) -> Result<Vec<Reference>> {
     let found = store::resolve(change.project_id(), change.db(), keys).await?;
-    let (mut named, mut seen) = (Vec::new(), HashSet::new());
-    for key in keys {
-        let item = found.get(&text::fold(key)).filter(|item| item.kind == kind);
-        let item = item.ok_or_else(|| Error::field(field, super::no_such(Some(kind), key)))?;
-        if item.archived && !already.contains(&item.id) {
-            return Err(Error::field(field, format!("{} is archived.", item.key)));
+    let named = keys.iter().map(|key| match found.get(&text::fold(key)).filter(|item| item.kind == kind) {
+        None => Err(Error::field(field, super::no_such(Some(kind), key))),
+        Some(item) if item.archived && !already.contains(&item.id) => {
+            Err(Error::field(field, format!("{} is archived.", item.key)))
         }
-        if seen.insert(item.id) {
-            named.push(item.clone());
-        }
-    }
-    Ok(named)
+        Some(item) => Ok(item.clone()),
+    });
+    named.collect()
 }
 
 fn respell(field: &Field, value: &mut Value, named: &[Reference]) {
     let mut keys = named.iter().map(|found| Value::from(found.key.as_str()));
     match (field.widget.key_column(), value) {
-        (Some(column), Value::Array(rows)) => {
-            rows.iter_mut().zip(keys).for_each(|(row, key)| row[column.name] = key)
-        }
+        (Some(column), Value::Array(rows)) => rows
+            .iter_mut()
+            .filter_map(|row| row.get_mut(column.name))
+            .zip(keys)
+            .for_each(|(cell, key)| *cell = key),
         (_, value) if field.widget.is_list() => *value = keys.collect(),
         (_, value) => *value = keys.next().unwrap_or_default(),
     }
@@ -129,7 +146,7 @@ async fn refuse_cycle(
     if way.is_empty() {
         return Ok(());
     }
-    let among = field.name.trim_end_matches('s');
+    let among = if field.name == "duplicate_of" { "duplicate" } else { field.name.trim_end_matches('s') };
     Err(Error::field(
         field.name,
         format!("This would make a cycle among {among}s: {} → {}.", item.key, way.join(" → ")),
@@ -137,7 +154,7 @@ async fn refuse_cycle(
 }
 
 /// Builds and environments come into being when they are first named.
-async fn name_places(change: &mut Change<'_>, field: &Field, value: Option<&mut Value>) -> Result<()> {
+pub async fn name_places(change: &mut Change<'_>, field: &Field, value: Option<&mut Value>) -> Result<()> {
     let mut pending = Vec::from_iter(value.map(|value| (field, value)));
     while let Some((field, value)) = pending.pop() {
         match (field.widget, value) {

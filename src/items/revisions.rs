@@ -5,9 +5,9 @@ use serde::Serialize;
 use sqlx::types::Json;
 use utoipa::ToSchema;
 
-use super::Content;
-use super::Kind;
 use super::diff::{self, FieldDiff};
+use super::glossary::Spelling;
+use super::{Content, Glossary, Kind};
 use crate::error::{Error, Result};
 use crate::projects::Access;
 use crate::web::{Listing, Paging};
@@ -20,6 +20,8 @@ pub struct Revision {
     /// Whether it made earlier evidence stale.
     pub substantive: bool,
     pub editorial: bool,
+    /// Why, if its author said so.
+    pub reason: Option<String>,
     /// The SHA-256 of the content as it is stored.
     pub hash: String,
     /// The fields that were not empty.
@@ -32,7 +34,7 @@ pub struct Revision {
 /// Newest first.
 pub async fn list(access: &Access, item: &super::Item, paging: &Paging) -> Result<Listing<Revision>> {
     let rows = sqlx::query!(
-        r#"SELECT revisions.number, name, time, substantive, editorial, encode(revisions.hash, 'hex') AS "hash!",
+        r#"SELECT revisions.number, name, time, substantive, editorial, nullif(reason, '') AS reason, encode(revisions.hash, 'hex') AS "hash!",
                   content AS "content: Json<Content>"
            FROM revisions JOIN changes ON (changes.project_id, changes.number) = ($1, change) JOIN users ON users.id = user_id
            WHERE revisions.project_id = $1 AND revisions.item_id = $2 AND revisions.number < $3 ORDER BY revisions.number DESC LIMIT $4"#,
@@ -43,7 +45,7 @@ pub async fn list(access: &Access, item: &super::Item, paging: &Paging) -> Resul
     )
     .fetch_all(access.pool())
     .await?;
-    let (kind, limit) = (item.kind, paging.limit());
+    let (kind, limit, glossary) = (item.kind, paging.limit(), Glossary::of(access).await?);
     let compare = move || {
         let empty = Content::default();
         let revisions = rows.iter().enumerate().map(|(index, row)| Revision {
@@ -52,11 +54,13 @@ pub async fn list(access: &Access, item: &super::Item, paging: &Paging) -> Resul
             time: row.time,
             substantive: row.substantive,
             editorial: row.editorial,
+            reason: row.reason.clone(),
             hash: row.hash.clone(),
-            content: row.content.0.clone(),
+            content: glossary.spell(kind, row.content.0.clone(), Spelling::Email),
             changes: if index < limit {
                 diff::between(
                     kind,
+                    &glossary,
                     rows.get(index + 1).map_or(&empty, |before| &before.content),
                     &row.content,
                 )
@@ -69,7 +73,7 @@ pub async fn list(access: &Access, item: &super::Item, paging: &Paging) -> Resul
     let page = paging.keyset(access.app().compute(compare).await?, item.revision.into(), |row: &Revision| {
         row.revision.to_string()
     });
-    let searched = |row: &Revision| row.content.searchable(kind, &row.author);
+    let searched = |row: &Revision| format!("{} {}", row.author, row.content.searchable(kind));
     Ok(Listing {
         items: page.items.into_iter().filter(|row| paging.matches(|| searched(row))).collect(),
         ..page
@@ -86,14 +90,18 @@ pub async fn created(access: &Access, item: i32) -> Result<DateTime<Utc>> {
 }
 
 pub async fn content(access: &Access, item: i32, revision: i32) -> Result<Content> {
+    read(&mut *access.connection().await?, access.project_id(), item, revision).await
+}
+
+pub async fn read(db: &mut sqlx::PgConnection, project: i32, item: i32, revision: i32) -> Result<Content> {
     let content = sqlx::query_scalar!(
         r#"SELECT content AS "content: Json<Content>" FROM revisions WHERE project_id = $1 AND item_id = $2 AND number = $3"#,
-        access.project_id(),
+        project,
         item,
         revision
     );
     Ok(content
-        .fetch_optional(access.pool())
+        .fetch_optional(db)
         .await?
         .ok_or_else(|| Error::NotFound(format!("There is no revision {revision}.")))?
         .0)
@@ -101,5 +109,10 @@ pub async fn content(access: &Access, item: i32, revision: i32) -> Result<Conten
 
 /// What changed in an item from one revision to another.
 pub async fn changes(access: &Access, kind: Kind, item: i32, from: i32, to: i32) -> Result<Vec<FieldDiff>> {
-    Ok(diff::between(kind, &content(access, item, from).await?, &content(access, item, to).await?))
+    Ok(diff::between(
+        kind,
+        &Glossary::of(access).await?,
+        &content(access, item, from).await?,
+        &content(access, item, to).await?,
+    ))
 }

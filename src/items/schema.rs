@@ -3,14 +3,21 @@
 use serde_json::{Map, Value, json};
 use strum::VariantArray;
 
-use super::{Item, Kind};
+use super::glossary::Spelling;
+use super::{Glossary, Item, Kind};
 use crate::error::Result;
+use crate::projects::Access;
 use crate::text;
 
+pub async fn whole(access: &Access, item: Item) -> Result<Value> {
+    present(item, &Glossary::of(access).await?, false)
+}
+
 /// An item with all its fields, or for a list only the `brief` ones.
-pub fn present(item: Item, brief: bool) -> Result<Value> {
-    let shape = &item.kind.spec().shape;
-    let mut fields: Map<String, Value> = serde_json::from_value((shape.complete)(item.content.0.0.into())?)?;
+pub fn present(item: Item, glossary: &Glossary, brief: bool) -> Result<Value> {
+    let (shape, content) =
+        (&item.kind.spec().shape, glossary.spell(item.kind, item.content.0, Spelling::Email));
+    let mut fields: Map<String, Value> = serde_json::from_value((shape.complete)(content.0.into())?)?;
     fields.retain(|name, _| !brief || shape.field(name).is_some_and(|field| field.widget.is_brief()));
     let mut presented = Value::Object(fields);
     presented["key"] = item.key.into();
@@ -30,7 +37,7 @@ pub fn spell_out_collections(document: &mut Value) {
     let (generic, mut paths): (Map<_, _>, Map<_, _>) =
         paths.into_iter().partition(|(path, _)| path.contains("{collection}"));
     for kind in Kind::VARIANTS.iter().copied() {
-        let name = text::label(&kind.to_string());
+        let name = text::label(&kind.to_string()).replace(" s", "S");
         for (path, methods) in &generic {
             let described = methods
                 .to_string()

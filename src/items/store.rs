@@ -25,19 +25,20 @@ pub async fn load(project: i32, db: &mut PgConnection, ids: &[i32]) -> Result<Ve
     load_as_of(project, db, ids, i64::MAX).await
 }
 
-/// Those of the items that existed just after a change, as they stood.
+/// Those of the items that existed just after a change, as they stood. A revision that is yet to be committed has no author.
 pub async fn load_as_of(project: i32, db: &mut PgConnection, ids: &[i32], change: i64) -> Result<Vec<Item>> {
     let items = sqlx::query_as!(
         Item,
         r#"SELECT item.id, kind AS "kind: Kind", key, newest.number AS revision, automation IS NOT NULL AS "automated!",
                   (SELECT true FROM archivals WHERE (project_id, subject, id) = ($1, 'item', item.id)
                    AND since <= $3 AND (until IS NULL OR until > $3)) IS NOT NULL AS "archived!",
-                  content AS "content: Json<Content>", users.name AS author, time AS updated_at
+                  content AS "content: Json<Content>", coalesce(name, '') AS "author!", coalesce(time, now()) AS "updated_at!"
            FROM unnest($2::integer[]) WITH ORDINALITY AS wanted (id, place),
                 LATERAL (SELECT * FROM items WHERE project_id = $1 AND id = wanted.id LIMIT 1) item,
-                LATERAL (SELECT * FROM revisions WHERE project_id = $1 AND item_id = item.id AND change + 0 <= $3 ORDER BY number DESC LIMIT 1) newest,
-                LATERAL (SELECT * FROM changes WHERE project_id = $1 AND number = newest.change LIMIT 1) change
-           JOIN users ON users.id = change.user_id ORDER BY place"#,
+                LATERAL (SELECT * FROM revisions WHERE project_id = $1 AND item_id = item.id AND change + 0 <= $3 ORDER BY number DESC LIMIT 1) newest
+           LEFT JOIN LATERAL (
+               SELECT name, time FROM changes JOIN users ON users.id = user_id WHERE project_id = $1 AND number = newest.change LIMIT 1
+           ) change ON true ORDER BY place"#,
         project,
         ids,
         change
@@ -125,90 +126,74 @@ pub async fn insert(change: &mut Change<'_>, kind: Kind, new: &[NewItem], unlist
         false => column(&|item| keys::sort_key(&item.key)),
     };
     let (keys, folded) = (column(&|item| item.key.clone()), column(&|item| text::fold(&item.key)));
-    let (titles, search) = (
-        column(&|item| item.content.title().into()),
-        column(&|item| item.content.searchable(kind, &item.key)),
-    );
+    let titles = column(&|item| item.content.title().into());
     let automation: Vec<Option<[u8; 16]>> =
         new.iter().map(|item| item.automation.map(u128::to_be_bytes)).collect();
     sqlx::query!(
-        "INSERT INTO items (project_id, kind, unlisted, revision, id, key, folded_key, sort_key, title, search, automation)
-         SELECT $1, $2, $3, 1, * FROM unnest($4::integer[], $5::text[], $6::text[], $7::text[], $8::text[], $9::text[], $10::bytea[])",
-        project,
-        kind as Kind,
-        unlisted,
-        &ids,
-        &keys,
-        &folded,
-        &sort_keys,
-        &titles,
-        &search,
-        &automation as _
-    )
+        "INSERT INTO items (project_id, kind, unlisted, changed, revision, id, key, folded_key, sort_key, title, automation)
+         SELECT $1, $2, $3, $4, 1, * FROM unnest($5::integer[], $6::text[], $7::text[], $8::text[], $9::text[], $10::bytea[])",
+        project, kind as Kind, unlisted, change.number(), &ids, &keys, &folded, &sort_keys, &titles, &automation as _)
     .execute(change.db())
     .await?;
-    let contents: Vec<&Content> = new.iter().map(|item| &item.content).collect();
-    insert_revisions(
-        change,
-        kind,
-        &ids,
-        &contents,
-        Revising { number: 1, substantive: false, editorial: false },
-    )
-    .await?;
+    let revisions: Vec<_> = ids.iter().zip(new).map(|(id, item)| (*id, 1, &item.content)).collect();
+    insert_revisions(change, kind, &revisions, Weight::Slight).await?;
     Ok(first)
 }
 
-pub struct Revising {
-    pub number: i32,
-    pub substantive: bool,
-    pub editorial: bool,
+/// What a revision means for the evidence from before it.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Weight {
+    /// No text has changed.
+    Slight,
+    /// Its author says that the meaning has not.
+    Editorial,
+    Substantive,
 }
 
+/// Gives each of these items of one kind its next revision.
 pub async fn revise(
     change: &mut Change<'_>,
-    item: &Item,
-    content: &Content,
-    revising: Revising,
+    kind: Kind,
+    edits: &[(&Item, Content)],
+    weight: Weight,
 ) -> Result<()> {
     sqlx::query!(
-        "UPDATE items SET revision = $3, title = $4, search = $5 WHERE project_id = $1 AND id = $2",
+        "UPDATE items SET revision = revision + 1, title = new.title, changed = $2 FROM unnest($3::integer[], $4::text[]) AS new (id, title)
+         WHERE project_id = $1 AND items.id = new.id",
         change.project_id(),
-        item.id,
-        revising.number,
-        content.title(),
-        content.searchable(item.kind, &item.key)
+        change.number(),
+        &edits.iter().map(|(item, _)| item.id).collect::<Vec<_>>(),
+        &edits.iter().map(|(_, content)| content.title()).collect::<Vec<_>>() as _
     )
     .execute(change.db())
     .await?;
-    insert_revisions(change, item.kind, &[item.id], &[content], revising).await
+    let revisions: Vec<_> =
+        edits.iter().map(|(item, content)| (item.id, item.revision + 1, content)).collect();
+    insert_revisions(change, kind, &revisions, weight).await
 }
 
+/// Each is an item's id, its number and its content.
 async fn insert_revisions(
     change: &mut Change<'_>,
     kind: Kind,
-    ids: &[i32],
-    contents: &[&Content],
-    revising: Revising,
+    revisions: &[(i32, i32, &Content)],
+    weight: Weight,
 ) -> Result<()> {
-    let stored = contents.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?;
+    let (ids, numbers): (Vec<i32>, Vec<i32>) = revisions.iter().map(|(id, number, _)| (id, number)).unzip();
+    let stored = revisions
+        .iter()
+        .map(|(.., content)| serde_json::to_string(content))
+        .collect::<Result<Vec<_>, _>>()?;
     let hashes: Vec<[u8; 32]> = stored.iter().map(|content| Sha256::digest(content).into()).collect();
     change.cover(hashes.as_flattened());
     if graph::holds(kind) {
         change.alters_graph();
     }
     sqlx::query!(
-        "INSERT INTO revisions (project_id, number, change, substantive, editorial, item_id, content, hash)
-         SELECT $1, $2, $3, $4, $5, id, content::json, hash FROM unnest($6::integer[], $7::text[], $8::bytea[]) AS new (id, content, hash)",
-        change.project_id(),
-        revising.number,
-        change.number(),
-        revising.substantive,
-        revising.editorial,
-        ids,
-        &stored,
-        &hashes as _
-    )
+        "INSERT INTO revisions (project_id, change, substantive, editorial, item_id, number, content, hash)
+         SELECT $1, $2, $3, $4, id, number, content::json, hash
+         FROM unnest($5::integer[], $6::integer[], $7::text[], $8::bytea[]) AS new (id, number, content, hash)",
+        change.project_id(), change.number(), weight == Weight::Substantive, weight == Weight::Editorial, &ids, &numbers, &stored, &hashes as _)
     .execute(change.db())
     .await?;
     Ok(())
@@ -221,7 +206,7 @@ pub async fn list_cases(change: &mut Change<'_>, ids: &[i32]) -> Result<()> {
     }
     change.alters_graph();
     sqlx::query!(
-        "UPDATE items SET unlisted = false, listed_since = $3 WHERE project_id = $1 AND id = ANY($2) AND unlisted",
+        "UPDATE items SET unlisted = false, listed_since = $3, changed = $3 WHERE project_id = $1 AND id = ANY($2) AND unlisted",
         change.project_id(),
         ids,
         change.number()

@@ -5,6 +5,16 @@ use crate::items::fields::{Widget::*, choice, content};
 choice! { Severity { Critical, Major, Minor, Cosmetic } }
 choice! { Status { New, Open, Fixed, Verified, Closed, Rejected, Duplicate, Deferred } }
 
+choice! { Phase { Requirements, Design, Coding, UnitTesting, IntegrationTesting, SystemTesting, AcceptanceTesting, Operation } }
+// Each starts with its origin.
+choice! { DefectClass {
+    RequirementFunctionalDescription, RequirementFeature, RequirementFeatureInteraction, RequirementInterfaceDescription,
+    DesignAlgorithm, DesignControlAndLogic, DesignData, DesignModuleInterface, DesignFunctionalDescription, DesignExternalInterface,
+    CodeAlgorithm, CodeControlAndLogic, CodeTypographical, CodeInitialisation, CodeDataFlow, CodeData, CodeModuleInterface,
+    CodeDocumentation, CodeExternalInterface,
+    TestHarness, TestCaseOrProcedure
+}}
+
 impl Status {
     /// A fix counts once it has been retested, and a deferred incident is still there.
     pub fn is_open(self) -> bool {
@@ -23,16 +33,30 @@ content! { Incident {
     severity: Option<Severity> = ("Severity", Severity::WIDGET),
     /// How soon it should be fixed.
     priority: Option<Priority> = ("Priority", Priority::WIDGET),
+    /// Who is to deal with it.
+    assignee: Option<String> = ("Assignee", Person),
     /// The case that showed it.
     case: Option<String> = ("Case", Item(Kind::Case)),
+    /// The variant of that case, if only one showed it.
+    variant: String = ("Variant", Address),
     /// The run in which it happened.
     run: Option<String> = ("Run", Item(Kind::Run)),
     /// The build on which it was found.
     build: Option<String> = ("Build", Build),
     /// Where it was found.
     environment: Option<String> = ("Environment", Environment),
-    /// The build that fixes it.
+    /// The build that fixes it. A pass of its case there, or later, verifies it.
     fixed_in: Option<String> = ("Fixed in", Build),
+    /// The run with the retest that passed.
+    verified_in: Option<String> = ("Verified in", Item(Kind::Run)),
+    /// Naming another marks this one as a duplicate.
+    duplicate_of: Option<String> = ("Duplicate of", Item(Kind::Incident)),
+    /// Where the fault lies, and of what sort it is.
+    defect_class: Option<DefectClass> = ("Defect class", DefectClass::WIDGET),
+    /// The phase in which the fault was made.
+    introduced_in: Option<Phase> = ("Introduced in", Phase::WIDGET),
+    /// The phase in which it was found.
+    found_in: Option<Phase> = ("Found in", Phase::WIDGET),
     /// Its effect on plans, designs, procedures and cases.
     impact: String = ("Impact", Prose),
 }}

@@ -1,4 +1,4 @@
-//! The nine kinds of item. Each says what it holds and how that reads as a document;
+//! The kinds of item. Each says what it holds and how that reads as a document;
 //! `items` does everything else from that.
 
 mod case;
@@ -8,6 +8,7 @@ mod plan;
 mod procedure;
 mod requirement;
 mod run;
+mod shared_step;
 mod summary;
 mod transmittal;
 
@@ -23,6 +24,8 @@ pub use summary::Summary;
 pub use transmittal::Transmittal;
 
 use crate::documents::Section;
+use crate::error::{Error, Result};
+use crate::items::Content;
 use crate::items::fields::Shape;
 
 #[derive(
@@ -31,6 +34,7 @@ use crate::items::fields::Shape;
     Debug,
     PartialEq,
     Eq,
+    Hash,
     Serialize,
     Deserialize,
     ToSchema,
@@ -51,6 +55,9 @@ pub enum Kind {
     Run,
     Incident,
     Summary,
+    #[serde(alias = "shared step")]
+    #[strum(to_string = "shared step")]
+    SharedStep,
 }
 
 pub struct Spec {
@@ -80,6 +87,7 @@ impl Kind {
             Self::Run => &run::SPEC,
             Self::Incident => &incident::SPEC,
             Self::Summary => &summary::SPEC,
+            Self::SharedStep => &shared_step::SPEC,
         }
     }
 
@@ -93,7 +101,7 @@ impl Kind {
 
     /// Whether it is one of the eight IEEE 829 documents.
     pub fn is_document(self) -> bool {
-        self != Self::Requirement
+        !matches!(self, Self::Requirement | Self::SharedStep)
     }
 
     /// An item's path within its project.
@@ -103,3 +111,27 @@ impl Kind {
 }
 
 crate::items::fields::choice! { Priority { Critical, High, Medium, Low } }
+crate::items::fields::choice! { Level { Unit, Integration, System, Acceptance } }
+
+/// Refuses what no field can see by itself.
+pub fn check(kind: Kind, content: &Content) -> Result<()> {
+    for name in ["estimate", "time_box"] {
+        if content
+            .0
+            .get(name)
+            .and_then(|minutes| minutes.as_f64())
+            .is_some_and(|minutes| !(0.0..=100_000.0).contains(&minutes))
+        {
+            return Err(Error::field(name, "Give a number of minutes from 0 to 100,000."));
+        }
+    }
+    match kind {
+        Kind::Plan => content.typed::<Plan>()?.check(),
+        Kind::Case | Kind::SharedStep => content
+            .rows("steps")
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, row)| row.typed::<Step>()?.check(index)),
+        _ => Ok(()),
+    }
+}

@@ -6,7 +6,7 @@ use crate::error::{Error, Result};
 use crate::gate::Criterion;
 use crate::items::fields::{Widget::*, choice, content, row};
 
-choice! { Level { Master, Unit, Integration, System, Acceptance } }
+choice! { PlanLevel { Master, Unit, Integration, System, Acceptance } }
 choice! { Rating { High, Medium, Low } }
 choice! { Event { PlanApproved, ItemsAccepted, TestingBegan, SummaryApproved } }
 
@@ -51,7 +51,7 @@ content! { Plan {
     /// Purpose, background, scope, and related plans.
     text: String = ("Introduction", Prose),
     /// A master plan stands above those of the other levels.
-    level: Option<Level> = ("Level", Level::WIDGET),
+    level: Option<PlanLevel> = ("Level", PlanLevel::WIDGET),
     /// The plan that this one is part of. That plan also counts this one's runs.
     parent: Option<String> = ("Parent", Item(Kind::Plan)),
     /// Each comes with all below it. With none, the plan covers every requirement.

@@ -15,6 +15,10 @@ content! { Run {
     plan: Option<String> = ("Plan", Item(Kind::Plan)),
     /// With none, the run counts as on a main branch.
     branch: Option<String> = ("Branch", Branch),
+    /// For exploratory testing: what to explore, and what to look for.
+    charter: String = ("Charter", Prose),
+    /// For exploratory testing.
+    time_box: Option<f64> = ("Time box in minutes", Number),
     /// Who was present, and anything unusual that happened.
     remarks: String = ("Activity and event entries", Prose),
 }}
@@ -28,7 +32,7 @@ pub static SPEC: Spec = Spec {
     shape: Run::SHAPE,
     sections: &[
         Section::identifier("Test log identifier"),
-        Section::new("Description", "text", &[Derived::Log(LogPart::Setting)]),
+        Section::new("Description", "text", &[Derived::Field("charter"), Derived::Log(LogPart::Setting)]),
         Section::new(
             "Activity and event entries",
             "remarks",

@@ -54,11 +54,7 @@ pub async fn verify_all(change: &mut Change<'_>, case: i32, requirements: &[Stri
     if requirements.is_empty() {
         return Ok(());
     }
-    let keys: Vec<&str> = requirements.iter().map(String::as_str).collect();
-    let named =
-        references::named_items(change, "verifies", Kind::Requirement, &keys, &HashSet::new()).await?;
-    let graph = change.graph().await?;
-    named.iter().try_for_each(|requirement| refuse_heading(&graph, "verifies", requirement.id))?;
+    let named = verifiable(change, "verifies", requirements).await?;
     store::make(
         change,
         VERIFIES,
@@ -66,6 +62,17 @@ pub async fn verify_all(change: &mut Change<'_>, case: i32, requirements: &[Stri
     )
     .await?;
     Ok(())
+}
+
+/// The requirements with these keys, none of which may be archived or a heading.
+pub async fn verifiable(change: &mut Change<'_>, field: &str, keys: &[String]) -> Result<Vec<Reference>> {
+    let keys: Vec<&str> = keys.iter().map(String::as_str).collect();
+    let (named, graph) = (
+        references::named_items(change, field, Kind::Requirement, &keys, &HashSet::new()).await?,
+        change.graph().await?,
+    );
+    named.iter().try_for_each(|requirement| refuse_heading(&graph, field, requirement.id))?;
+    Ok(named)
 }
 
 fn refuse_heading(graph: &View, field: &str, requirement: i32) -> Result<()> {
@@ -157,6 +164,8 @@ impl Link {
         match (self.relation.split_once('.'), self.outgoing) {
             (Some((_, field)), true) => text::label(field),
             (Some((_, "parent")), false) => "Children".into(),
+            (Some((_, "duplicate_of")), false) => "Duplicates".into(),
+            (Some((_, "steps")), false) => "Called by".into(),
             (Some((_, "exclusions")), false) => "Excluded by".into(),
             (Some((_, "prerequisites")), false) => "Must run before".into(),
             (Some(_), false) => text::label(self.item.kind.collection()),

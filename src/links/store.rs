@@ -39,6 +39,23 @@ pub async fn end(change: &mut Change<'_>, relation: &str, pairs: &[(i32, i32)]) 
     Ok(ended.execute(change.db()).await?.rows_affected())
 }
 
+/// Gives new items, numbered from `first`, the links that start at these, other than `related`.
+pub async fn copy(change: &mut Change<'_>, originals: &[i32], first: i32) -> Result<()> {
+    change.alters_graph();
+    sqlx::query!(
+        "INSERT INTO links (project_id, source, relation, target, since)
+         SELECT $1, $3::integer + place - 1, relation, target, $4 FROM unnest($2::integer[]) WITH ORDINALITY AS original (id, place)
+         JOIN links ON project_id = $1 AND source = original.id AND relation <> 'related' AND until IS NULL",
+        change.project_id(),
+        originals,
+        first,
+        change.number()
+    )
+    .execute(change.db())
+    .await?;
+    Ok(())
+}
+
 /// Makes a link hold from this change on, whether or not it held before.
 pub async fn renew(change: &mut Change<'_>, relation: &str, pair: (i32, i32)) -> Result<()> {
     end(change, relation, &[pair]).await?;
@@ -72,7 +89,7 @@ pub async fn list(
                UNION ALL
                SELECT relation, false, source FROM links WHERE project_id = $1 AND target = $2 AND relation = ANY($4) AND until IS NULL
            ) link, LATERAL (SELECT * FROM items WHERE project_id = $1 AND id = other LIMIT 1) item
-           WHERE NOT archived AND search LIKE ALL($5)
+           WHERE NOT archived AND lower(key || ' ' || title) LIKE ALL($5)
            ORDER BY relation, outgoing AND relation <> 'related', kind, sort_key LIMIT $6 OFFSET $7"#,
         access.project_id(),
         item,

@@ -7,7 +7,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::{Matrix, VerdictFilter, searchable};
 use crate::error::Result;
-use crate::graph::{Seen, View};
+use crate::graph::Seen;
 use crate::items::{Kind, keys};
 use crate::projects::Access;
 use crate::verdicts::explain::Explainer;
@@ -142,7 +142,7 @@ impl<'a> Cases<'a> {
         Self {
             evaluation,
             all: in_scope.filter_map(|(id, judged)| Some((graph.item(id)?, judged))).collect(),
-            verifies: requirements_by_case(graph),
+            verifies: graph.requirements_by_case(),
         }
     }
 
@@ -211,19 +211,6 @@ impl<'a> Cases<'a> {
             cells: judged.cells.iter().map(|cell| cell_row(&explainer, case, cell)).collect(),
         }))
     }
-}
-
-fn requirements_by_case(graph: &View) -> HashMap<i32, Vec<&str>> {
-    let mut verifies: HashMap<i32, Vec<&str>> = HashMap::default();
-    for requirement in graph
-        .all(Kind::Requirement)
-        .filter(|requirement| !requirement.archived && !requirement.outline.heading)
-    {
-        graph
-            .links(&requirement)
-            .for_each(|link| verifies.entry(link.case).or_default().push(requirement.key));
-    }
-    verifies
 }
 
 fn cell_row(explainer: &Explainer, case: &Seen, cell: &Cell) -> CellRow {

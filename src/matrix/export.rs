@@ -1,7 +1,5 @@
 //! The matrix as a file. A sheet has a line for each link, and for each requirement that has none.
 
-use std::borrow::Cow;
-
 use axum::response::{IntoResponse, Response};
 
 use serde::Deserialize;
@@ -32,8 +30,6 @@ const COLUMNS: [&str; 12] = [
     "run",
     "reason",
 ];
-/// Without it, Excel reads UTF-8 as a legacy encoding.
-const BYTE_ORDER_MARK: &str = "\u{feff}";
 
 #[derive(Deserialize, IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -73,7 +69,7 @@ impl Export {
                     move || workbook::of_sheets([("Matrix", Box::new(sheet(&rows, &environments)) as _)]);
                 (workbook::CONTENT_TYPE, access.app().compute(write).await?)
             }
-            _ => ("text/csv; charset=utf-8", csv(sheet(&rows, &environments))?),
+            _ => (workbook::CSV_TYPE, workbook::csv(sheet(&rows, &environments))?),
         };
         Ok(Some(
             (download(&format!("{}-matrix.{format}", access.project().key), content_type, false), bytes)
@@ -83,7 +79,10 @@ impl Export {
 }
 
 pub async fn whole_csv(access: &Access, matrix: &Matrix) -> Result<Vec<u8>> {
-    csv(sheet(&matrix.describe(access, &Vec::from_iter(&matrix.rows)).await?, &matrix.environments()))
+    workbook::csv(sheet(
+        &matrix.describe(access, &Vec::from_iter(&matrix.rows)).await?,
+        &matrix.environments(),
+    ))
 }
 
 /// The header, and then the lines.
@@ -102,14 +101,6 @@ fn sheet(rows: &[RequirementRow], environments: &[String]) -> impl Iterator<Item
         };
         line(row, link).into_iter().chain(environments.iter().map(verdict)).collect()
     }))
-}
-
-fn csv(lines: impl Iterator<Item = Vec<String>>) -> Result<Vec<u8>> {
-    let mut writer = csv::Writer::from_writer(Vec::from(BYTE_ORDER_MARK));
-    for line in lines {
-        writer.write_record(line.iter().map(|cell| as_text(cell).into_owned()))?;
-    }
-    Ok(writer.into_inner().map_err(|error| error.into_error())?)
 }
 
 /// Paper has a line for each requirement, with the reason for its verdict.
@@ -184,9 +175,4 @@ fn line(row: &RequirementRow, link: Option<&LinkRow>) -> [String; COLUMNS.len()]
         of_link(|link| link.run.clone().unwrap_or_default()),
         link.map_or(&row.reason, |link| &link.reason).to_string(),
     ]
-}
-
-/// A spreadsheet would take a cell that starts with one of these for a formula.
-fn as_text(cell: &str) -> Cow<'_, str> {
-    if cell.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{cell}").into() } else { cell.into() }
 }

@@ -210,7 +210,12 @@ impl Matrix {
 }
 
 fn by_environment(graph: &View, judged: &Judged) -> impl Iterator<Item = (String, Verdict)> {
-    let mut worst: BTreeMap<i32, Verdict> = judged.missing.iter().map(|id| (*id, Verdict::NotRun)).collect();
+    let mut worst: BTreeMap<i32, Verdict> = judged
+        .missing
+        .iter()
+        .chain(judged.missing_rows.iter().map(|(id, _)| id))
+        .map(|id| (*id, Verdict::NotRun))
+        .collect();
     for cell in judged.remaining() {
         let verdict = worst.entry(cell.environment()).or_insert(cell.verdict);
         *verdict = cell.verdict.min(*verdict);

@@ -13,11 +13,11 @@ use super::{LinkRow, Matrix, RequirementRow, VerdictFilter};
 use crate::app::App;
 use crate::builds;
 use crate::error::Result;
+use crate::incidents::{self, Brief};
 use crate::items::diff::FieldDiff;
 use crate::items::{Kind, Reference, keys, revisions};
 use crate::projects::Access;
 use crate::results::suite_errors::SuiteError;
-use crate::runs::incidents::{self, Brief};
 use crate::verdicts::{ScopeQuery, Tally, Verdict};
 use crate::web::{Frame, Here, Listing, Paging, Query, filters};
 

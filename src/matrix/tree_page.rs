@@ -6,6 +6,8 @@ use askama_web::WebTemplate;
 use super::{Matrix, RequirementRow, VerdictFilter};
 use crate::error::Result;
 use crate::items::Kind;
+use crate::items::fields::Widget;
+use crate::lists::head::Head;
 use crate::projects::Access;
 use crate::verdicts::ScopeQuery;
 use crate::web::{Frame, Here, Listing, Paging, filters};
@@ -15,19 +17,12 @@ use crate::web::{Frame, Here, Listing, Paging, filters};
 pub struct TreePage {
     frame: Frame,
     here: Here,
-    kind: Kind,
-    archived: bool,
+    head: Head,
     rows: Listing<RequirementRow>,
 }
 
-pub async fn page(access: &Access, here: Here, paging: Paging) -> Result<TreePage> {
+pub async fn page(access: &Access, frame: Frame, here: Here, head: Head, paging: Paging) -> Result<TreePage> {
     let matrix = Matrix::load(access, &ScopeQuery::default(), paging.pinned_change()?).await?;
     let rows = matrix.page(access, &VerdictFilter::default(), &paging.or_limit(200)).await?;
-    Ok(TreePage {
-        frame: Frame::new(access, "Requirements", "/requirements"),
-        here,
-        kind: Kind::Requirement,
-        archived: false,
-        rows,
-    })
+    Ok(TreePage { frame, here, head, rows })
 }

@@ -59,7 +59,9 @@ pub async fn remove(access: &Access, email: &str) -> Result<()> {
     let user = accounts::by_email(access.app(), email).await?;
     let mut change = Change::begin(access, Role::Manager).await?;
     sqlx::query!(
-        "DELETE FROM members WHERE project_id = $1 AND user_id = $2 RETURNING user_id",
+        "WITH untold AS (DELETE FROM notifications WHERE project_id = $1 AND user_id = $2),
+              unassigned AS (UPDATE run_lines SET assignee = NULL WHERE project_id = $1 AND assignee = $2 AND outcome IS NULL)
+         DELETE FROM members WHERE project_id = $1 AND user_id = $2 RETURNING user_id",
         access.project_id(),
         user.id
     )

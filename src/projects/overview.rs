@@ -8,12 +8,12 @@ use askama_web::WebTemplate;
 use super::Access;
 use crate::error::Result;
 use crate::imports;
-use crate::items::list::{self, ListFilter};
+use crate::incidents::{self, Brief};
 use crate::items::{Item, Kind};
+use crate::lists::{ListQuery, Listed};
 use crate::matrix::cases::Cases;
 use crate::matrix::{Matrix, RequirementRow};
 use crate::results::suite_errors::SuiteError;
-use crate::runs::incidents::{self, Brief};
 use crate::runs::{Progress, progress};
 use crate::verdicts::{ScopeQuery, Tally, Verdict};
 use crate::web::{Frame, Paging, filters};
@@ -40,7 +40,8 @@ pub async fn page(access: Access) -> Result<OverviewPage> {
         matrix.rows.iter().filter(|row| !row.heading && row.verdict != Some(Verdict::Passed)).collect();
     worst.sort_by_key(|row| row.verdict);
     worst.truncate(SHOWN);
-    let runs = list::list(&access, Kind::Run, &ListFilter::default(), &Paging::first(SHOWN)).await?.items;
+    let listed = Listed::of(&access, Kind::Run).await?;
+    let runs = listed.items(&listed.page(&ListQuery::default(), &Paging::first(SHOWN)).await?.items).await?;
     Ok(OverviewPage {
         frame: Frame::new(&access, "Overview", ""),
         requirements: matrix.summary,

@@ -13,6 +13,7 @@ use super::settings::{self, Settings, SettingsPatch};
 use super::{Access, NewProject, Project, Role};
 use crate::accounts::User;
 use crate::app::App;
+use crate::custom_fields::{self, CustomField, FieldType};
 use crate::environments::{self, Environment};
 use crate::error::Result;
 use crate::items::Kind;
@@ -60,11 +61,13 @@ struct SettingsPage {
     members: Vec<Member>,
     roles: &'static [Role],
     kinds: &'static [Kind],
+    custom_fields: Vec<CustomField>,
     environments: Vec<Environment>,
     added: Option<Member>,
 }
 
 async fn settings_page(access: &Access, added: Option<Member>) -> Result<SettingsPage> {
+    let custom_fields = custom_fields::all(&mut *access.connection().await?, access.project_id()).await?;
     Ok(SettingsPage {
         frame: Frame::new(access, "Settings", "/settings"),
         name: access.project().name.clone(),
@@ -72,6 +75,7 @@ async fn settings_page(access: &Access, added: Option<Member>) -> Result<Setting
         members: members::list(access).await?,
         roles: Role::VARIANTS,
         kinds: Kind::VARIANTS,
+        custom_fields,
         environments: environments::list(access).await?,
         added,
     })

@@ -188,11 +188,42 @@ async fn read(
     Ok(results)
 }
 
-/// A run's batches, in order.
-pub async fn of_run(db: &mut PgConnection, project: i32, run: i32, change: i64) -> Result<Vec<Loaded>> {
-    let ids =
-        sqlx::query_scalar!("SELECT id FROM batches WHERE project_id = $1 AND run_id = $2", project, run)
-            .fetch_all(&mut *db)
-            .await?;
+/// A run's batches in order: all, or only those by hand, or only the uploads.
+pub async fn of_run(
+    db: &mut PgConnection,
+    project: i32,
+    run: i32,
+    by_hand: Option<bool>,
+    change: i64,
+) -> Result<Vec<Loaded>> {
+    let ids = sqlx::query_scalar!(
+        "SELECT id FROM batches WHERE project_id = $1 AND run_id = $2 AND ($3::boolean IS NULL OR by_hand = $3)",
+        project,
+        run,
+        by_hand
+    );
+    let ids = ids.fetch_all(&mut *db).await?;
     load(db, project, &ids, None, change).await
+}
+
+/// Those of a run's batches by hand that hold any of these tests, with just the results near those.
+pub async fn holding(
+    db: &mut PgConnection,
+    project: i32,
+    run: i32,
+    tests: &[i32],
+    change: i64,
+) -> Result<Vec<Loaded>> {
+    let (ranges, offsets) =
+        (ranges_of(tests.iter().copied()), tests.iter().map(|test| offset_of(*test)).collect::<Vec<_>>());
+    let ids = sqlx::query_scalar!(
+        "SELECT id FROM batches JOIN blocks ON (blocks.project_id, batch_id) = ($1, id)
+         WHERE batches.project_id = $1 AND run_id = $2 AND by_hand AND range = ANY($3) AND tests && $4",
+        project,
+        run,
+        &ranges,
+        &offsets
+    );
+    let ids = ids.fetch_all(&mut *db).await?;
+    load(db, project, &ids, Some(&ranges), change).await
 }

@@ -11,6 +11,7 @@ use tempfile::SpooledTempFile;
 use utoipa::ToSchema;
 
 use super::Outcome;
+use crate::cases::StepResult;
 use crate::changes::Change;
 use crate::error::Result;
 
@@ -30,9 +31,35 @@ pub struct Detail {
     pub output: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub comment: String,
+    /// For a result by hand: what happened at each step.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<StepResult>,
     /// The other tries of a test that its runner repeated.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tries: Vec<Try>,
+}
+
+impl Detail {
+    /// What the test runner said, or else what happened at the first step that went wrong.
+    pub fn headline(&self) -> String {
+        let bad = self
+            .steps
+            .iter()
+            .zip(1..)
+            .find(|(step, _)| step.outcome.is_some_and(|outcome| outcome <= Outcome::Blocked));
+        bad.map_or_else(
+            || self.message.clone(),
+            |(step, number)| {
+                let parts = [
+                    step.value.map(|value| format!("measured {value}")),
+                    Some(step.actual.clone()),
+                    Some(self.comment.clone()),
+                ];
+                let said: Vec<String> = parts.into_iter().flatten().filter(|part| !part.is_empty()).collect();
+                format!("Step {number}: {}", said.join(". ")).trim_end_matches([':', ' ']).to_owned()
+            },
+        )
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, ToSchema)]

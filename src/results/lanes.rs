@@ -177,14 +177,14 @@ pub fn keeping(batches: Vec<Batch>, test: impl Fn(i32) -> bool) -> impl Iterator
     })
 }
 
-/// Puts a new batch into its lanes.
+/// Puts new batches, each with its size, into their lanes.
 pub(super) async fn append(
     change: &mut Change<'_>,
     run: &Placed,
     by_hand: bool,
-    batch: i32,
-    size: usize,
+    batches: &[(i32, usize)],
 ) -> Result<()> {
+    let ids: Vec<i32> = batches.iter().map(|(id, _)| *id).collect();
     let (project, number) = (change.project_id(), change.number());
     for plan in run.plan_id.map_or(vec![0], |plan| vec![plan, ALL_PLANS]) {
         let lane = sqlx::query!(
@@ -193,16 +193,14 @@ pub(super) async fn append(
                    SELECT $1, coalesce(max(id), 0) + 1, $2, $3, $4, $5, $6 FROM lanes WHERE project_id = $1
                    ON CONFLICT (project_id, branch, environment_id, plan_id, by_hand) DO UPDATE SET tail_weight = lane.tail_weight + $6
                    RETURNING id, tail_weight > snapshot_weight + 2 * $9::bigint AS due
-               ), appended AS (INSERT INTO lane_batches SELECT $1, id, $7, $8 FROM lane)
+               ), appended AS (INSERT INTO lane_batches SELECT $1, id, $7, unnest($8::integer[]) FROM lane)
                SELECT id, due AS "due!" FROM lane"#,
             project,
             run.branch.as_deref().unwrap_or_default(),
             run.environment_id.unwrap_or(0),
             plan,
             by_hand,
-            size as i64 + BATCH_WEIGHT,
-            number,
-            batch,
+            batches.iter().map(|(_, size)| *size as i64 + BATCH_WEIGHT).sum::<i64>(), number, &ids,
             BATCH_WEIGHT
         )
         .fetch_one(change.db())

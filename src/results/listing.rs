@@ -155,7 +155,7 @@ pub async fn describe(
     .await?;
     let wanted: Vec<(i32, i32)> = found.iter().filter_map(|row| Some((row.id, row.detail?))).collect();
     let said =
-        details::read(db, project, &wanted, |detail| (detail.message, detail.comment, detail.tries.len()))
+        details::read(db, project, &wanted, |detail| (detail.headline(), detail.comment, detail.tries.len()))
             .await?;
     let given = |text: &str| (!text.is_empty()).then(|| text.to_owned());
     let rows = found.into_iter().filter_map(|row| {

@@ -10,11 +10,13 @@ use super::listing::{self, Full, Inclusion, Row};
 use super::merge::Merge;
 use super::withdraw;
 use crate::app::App;
+use crate::cases;
 use crate::changes::Why;
 use crate::error::Result;
+use crate::incidents::{self, Brief};
 use crate::items::{self, Item, Key, Kind};
+use crate::kinds::Step;
 use crate::projects::Access;
-use crate::runs::incidents::{self, Brief};
 use crate::web::{Form, Frame, Here, Listing, Paging, Path, Query, filters, redirect};
 
 pub fn routes() -> Router<App> {
@@ -58,6 +60,7 @@ struct ResultPage {
     frame: Frame,
     result: Row,
     details: Detail,
+    steps: Vec<Step>,
     /// Those that are open on its case.
     incidents: Vec<Brief>,
 }
@@ -67,6 +70,14 @@ async fn show(access: Access, Path((_, id)): Path<(String, ResultId)>) -> Result
     Ok(ResultPage {
         frame: Frame::new(&access, &format!("{} in {}", row.case, row.run), "/runs"),
         incidents: incidents::open(&access, i64::MAX, Some(&[row.case_id])).await?,
+        steps: if details.steps.is_empty() {
+            vec![]
+        } else {
+            cases::script(
+                &items::revisions::content(&access, row.case_id, row.revision).await?.typed()?,
+                row.variant.as_deref().unwrap_or_default(),
+            )
+        },
         result: row,
         details,
     })
@@ -74,14 +85,8 @@ async fn show(access: Access, Path((_, id)): Path<(String, ResultId)>) -> Result
 
 async fn withdraw_result(
     access: Access,
-    here: Here,
     Path((_, id)): Path<(String, ResultId)>,
     Form(why): Form<Why>,
 ) -> Result<Redirect> {
-    withdraw::result(&access, id, why).await?;
-    let result = listing::get(&access, id).await?.row;
-    Ok(match here.get("undo") {
-        "" => redirect(&access.path(&format!("/results/{id}"))),
-        _ => redirect(&access.path(&format!("{}?case={}", Kind::Run.path(&result.run), result.case))),
-    })
+    withdraw::result(&access, id, why).await.map(|()| redirect(&access.path(&format!("/results/{id}"))))
 }

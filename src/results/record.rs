@@ -8,6 +8,7 @@ use super::{Outcome, Place, blocks, lanes, suite_errors};
 use crate::changes::Change;
 use crate::error::Result;
 use crate::graph::{View, test_identity};
+use crate::incidents::fixes;
 use crate::runs::{self, Placed};
 use crate::{formats, waivers};
 
@@ -31,8 +32,34 @@ pub struct NewResult {
     pub detail: Option<i32>,
 }
 
-/// Stores a batch and all that follows from it, and returns its id.
-pub async fn store(change: &mut Change<'_>, graph: &View, mut batch: NewBatch<'_>) -> Result<i32> {
+/// Stores batches of one run and of one sort, and all that follows from them. Their ids count up from the one returned.
+pub async fn store(change: &mut Change<'_>, graph: &View, batches: Vec<NewBatch<'_>>) -> Result<i32> {
+    let Some((run, by_hand)) = batches.first().map(|batch| (batch.run, batch.by_hand)) else { return Ok(0) };
+    let mut stored = Vec::new();
+    for batch in batches {
+        stored.push(store_one(change, batch).await?);
+    }
+    // A snapshot holds all of its change, so it waits for the last batch.
+    lanes::append(
+        change,
+        run,
+        by_hand,
+        &stored.iter().map(|(id, results)| (*id, results.len())).collect::<Vec<_>>(),
+    )
+    .await?;
+    for (id, results) in &stored {
+        if run.counts_as_main(graph) {
+            waivers::end_at_results(change, graph, run.environment_id.unwrap_or(0), results).await?;
+        }
+        fixes::verify(change, graph, run, *id, results).await?;
+    }
+    if !by_hand {
+        runs::progress::count_uploads(change, run.id).await?;
+    }
+    Ok(stored[0].0)
+}
+
+async fn store_one(change: &mut Change<'_>, mut batch: NewBatch<'_>) -> Result<(i32, Vec<NewResult>)> {
     let (project, run) = (change.project_id(), batch.run);
     let id = sqlx::query_scalar!(
         r#"SELECT coalesce(max(id), 0) + 1 AS "id!" FROM batches WHERE project_id = $1"#,
@@ -71,12 +98,7 @@ pub async fn store(change: &mut Change<'_>, graph: &View, mut batch: NewBatch<'_
     blocks::write(change, id, batch.executed_at, &batch.results).await?;
     batch.details.store(change, id).await?;
     suite_errors::store(change, id, batch.suite_errors).await?;
-    lanes::append(change, run, batch.by_hand, id, batch.results.len()).await?;
-    if run.counts_as_main(graph) {
-        waivers::end_at_results(change, graph, run.environment_id.unwrap_or(0), &batch.results).await?;
-    }
-    runs::progress::refresh(change, run.id).await?;
-    Ok(id)
+    Ok((id, batch.results))
 }
 
 /// The place of a batch's build, which its first result fixes for good. A run with no build is a build of its own.
@@ -105,6 +127,25 @@ async fn build_place(change: &mut Change<'_>, batch: &NewBatch<'_>, own: Place) 
     .fetch_one(change.db())
     .await?;
     Ok(placed.place_time.zip(placed.place_batch).map_or(own, Place::from))
+}
+
+/// The case and the variant of each of these tests, some of which this change may have made.
+pub async fn tests_of(
+    change: &mut Change<'_>,
+    graph: &View,
+    results: &[NewResult],
+) -> Result<Vec<(i32, String)>> {
+    let new = sqlx::query!(
+        "SELECT case_id, variant FROM tests WHERE project_id = $1 AND id > $2 ORDER BY id",
+        change.project_id(),
+        graph.test_count()
+    );
+    let new = new.fetch_all(change.db()).await?;
+    let named = results.iter().map(|result| match usize::try_from(result.test - graph.test_count() - 1) {
+        Ok(index) => (new[index].case_id, new[index].variant.clone()),
+        Err(_) => (graph.test(result.test).1.case, graph.test(result.test).1.variant.to_string()),
+    });
+    Ok(named.collect())
 }
 
 /// Finds tests, and numbers those that are new.

@@ -3,6 +3,7 @@
 use super::{ResultId, blocks, lanes, listing};
 use crate::changes::{Change, Entry, Why};
 use crate::error::{Error, Result};
+use crate::incidents::fixes;
 use crate::projects::{Access, Role};
 use crate::{runs, text};
 
@@ -24,7 +25,12 @@ pub async fn result(access: &Access, id: ResultId, why: Why) -> Result<()> {
     .execute(change.db())
     .await?;
     lanes::reconsider(&mut change, &[id.batch], &[result.stored_test].into_iter().collect()).await?;
-    runs::progress::refresh(&mut change, result.run_id).await?;
+    if result.by_hand {
+        runs::lines::follow(&mut change, result.run_id, Some(result.case_id)).await?
+    } else {
+        runs::progress::count_uploads(&mut change, result.run_id).await?
+    }
+    fixes::reconsider(&mut change, &[id.batch], Some(result.case_id)).await?;
     let summary = format!("Withdrew result {id} of {} ({}) in {}", result.case, result.outcome, result.run);
     change.commit(Entry { why, ..Entry::on(result.run_id, "results.withdraw", summary) }).await
 }
@@ -53,7 +59,7 @@ pub async fn upload(access: &Access, batch: i32, why: Why) -> Result<()> {
     .execute(change.db())
     .await?;
     reconsider(&mut change, &[batch]).await?;
-    runs::progress::refresh(&mut change, found.run_id).await?;
+    runs::progress::count_uploads(&mut change, found.run_id).await?;
     let summary = format!("Withdrew upload {batch}, with {}", text::counted(found.size as usize, "result"));
     change.commit(Entry { why, ..Entry::on(found.run_id, "results.withdraw", summary) }).await
 }
@@ -77,5 +83,6 @@ async fn reconsider(change: &mut Change<'_>, batches: &[i32]) -> Result<()> {
         .flat_map(|loaded| loaded.batch.results.iter().chain(&loaded.withdrawn))
         .map(|result| result.test)
         .collect();
+    fixes::reconsider(change, batches, None).await?;
     lanes::reconsider(change, batches, &tests).await
 }

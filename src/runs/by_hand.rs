@@ -1,88 +1,257 @@
 //! Recording results by hand.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::CASES;
-use crate::changes::{Change, Entry};
+use super::lines::{self, Line};
+use crate::cases::{self, StepResult, measurements};
+use crate::changes::{Change, Entry, Why};
 use crate::error::{Error, Result};
 use crate::graph::{self, Seen, View};
-use crate::items::{self, Kind};
+use crate::items::{self, Kind, revisions};
 use crate::projects::{Access, Role};
 use crate::results::details::{Detail, Details};
 use crate::results::listing::{self, Row};
 use crate::results::record::{self, NewBatch, NewResult, Tests};
-use crate::results::{Outcome, ResultId, blocks};
-use crate::{links, text};
+use crate::results::{Outcome, ResultId, blocks, withdraw};
+use crate::{inbox, links, text};
 
-#[derive(Deserialize, ToSchema)]
+#[derive(Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Recording {
     /// A case that is not in the run yet joins it.
     pub case: String,
-    pub outcome: Outcome,
-    /// Such as the device or the data that was used.
+    /// A step that failed or was blocked overrules it. It can be left out where the steps decide.
+    pub outcome: Option<Outcome>,
+    /// The row of the case's data set, or else anything that sets this result apart, such as a device.
     pub variant: Option<String>,
+    pub comment: Option<String>,
+    /// In the order of the case's steps, counting each that it calls.
+    #[serde(default)]
+    pub steps: Vec<StepResult>,
+    pub duration_ms: Option<u32>,
+    /// Any text of yours that no other result in the run has. Sending it again then stores nothing more.
+    pub token: Option<String>,
+}
+
+/// The result, and whether it is new.
+pub async fn record(access: &Access, run: &str, mut recording: Recording) -> Result<(Row, bool)> {
+    let mut change = Change::begin(access, Role::Tester).await?;
+    let (project, graph, token) =
+        (access.project_id(), change.graph().await?, text::name("token", recording.token.as_deref())?);
+    if let Some(id) = receipt(change.db(), project, run, token.as_deref()).await? {
+        return Ok((listing::one(change.db(), project, &graph, id).await?, false));
+    }
+    let ((key, run), case) = (super::open(&mut change, run).await?, active_case(&graph, &recording.case)?);
+    if links::store::make(&mut change, CASES, &[(run.id, case.id)]).await? > 0 {
+        lines::follow(&mut change, run.id, Some(case.id)).await?;
+    }
+    let own = lines::load(change.db(), project, run.id, Some(case.id)).await?;
+    let joined = own.first().map_or(change.number(), |line| line.joined);
+    let (outline, variant) = (
+        case.outline_at(joined).script(),
+        text::name("variant", recording.variant.as_deref())?.unwrap_or_default(),
+    );
+    let variant = match outline.rows.iter().find(|row| text::same(row, &variant)) {
+        Some(row) => row.clone(),
+        None if outline.rows.is_empty() => variant,
+        None => {
+            return Err(Error::field(
+                "variant",
+                format!(
+                    "Name a row of {}'s data set: {}.",
+                    case.key,
+                    text::cut_middle(&outline.rows.join(", "), 300, "…")
+                ),
+            ));
+        }
+    };
+    let script = match outline.measures || !recording.steps.is_empty() {
+        true => cases::script(
+            &revisions::read(change.db(), project, case.id, case.revision_at(joined)).await?.typed()?,
+            &variant,
+        ),
+        false => vec![],
+    };
+    let outcome = cases::judge(&script, &mut recording.steps, recording.outcome)?;
+    let duration_ms = recording
+        .duration_ms
+        .map(i32::try_from)
+        .transpose()
+        .map_err(|_| Error::field("duration_ms", "This is over 24 days."))?;
+    let detail = Detail {
+        comment: text::prose("comment", recording.comment.as_deref().unwrap_or_default())?,
+        steps: recording.steps,
+        ..Detail::default()
+    };
+    let attempt = own.iter().find(|line| line.variant == variant).map_or(0, |line| line.attempt) + 1;
+    let entered = Entered { outcome, detail: &detail, duration_ms, attempt };
+    let id = store(&mut change, &graph, &run, &[(case.id, &variant, joined)], entered).await?;
+    measurements::store(&mut change, case.id, &variant, id, script.iter().zip(&detail.steps)).await?;
+    if token.is_some() {
+        sqlx::query!(
+            "INSERT INTO receipts VALUES ($1, $2, $3, $4, $5)",
+            project,
+            run.id,
+            token,
+            id.batch,
+            id.range
+        )
+        .execute(change.db())
+        .await?;
+    }
+    change
+        .commit(Entry::on(run.id, "results.record", format!("Recorded {} as {outcome} in {key}", case.key)))
+        .await?;
+    let graph = graph::now(access).await?;
+    Ok((listing::one(&mut *access.connection().await?, project, &graph, id).await?, true))
+}
+
+async fn receipt(
+    db: &mut sqlx::PgConnection,
+    project: i32,
+    run: &str,
+    token: Option<&str>,
+) -> Result<Option<ResultId>> {
+    let Some(token) = token else { return Ok(None) };
+    let run = super::find(db, project, run).await?.id;
+    let found = sqlx::query!(
+        "SELECT batch_id, range FROM receipts WHERE (project_id, run_id, token) = ($1, $2, $3)",
+        project,
+        run,
+        token
+    );
+    Ok(found.fetch_optional(db).await?.map(|found| ResultId {
+        batch: found.batch_id,
+        range: found.range,
+        slot: 1,
+    }))
+}
+
+/// Withdraws the result that was sent with a token, if it ever arrived.
+pub async fn undo(access: &Access, run: &str, token: &str) -> Result<()> {
+    let found = receipt(&mut *access.connection().await?, access.project_id(), run, Some(token)).await?;
+    let Some(id) = found else { return Ok(()) };
+    withdraw::result(access, id, Why::from(Some("Undone in the runner".into()))).await
+}
+
+/// What a tester entered, for one line or for many.
+struct Entered<'a> {
+    outcome: Outcome,
+    detail: &'a Detail,
+    duration_ms: Option<i32>,
+    attempt: i32,
+}
+
+/// Each of `lines` is a case, a variant, and when that case joined. Returns the id of the first result if it is the only one.
+async fn store(
+    change: &mut Change<'_>,
+    graph: &View,
+    run: &super::Placed,
+    lines: &[(i32, &str, i64)],
+    entered: Entered<'_>,
+) -> Result<ResultId> {
+    let (Entered { outcome, detail, duration_ms, attempt }, mut tests) = (entered, Tests::new(graph, true));
+    // A batch says as of which change its cases were run.
+    let mut groups: BTreeMap<i64, Vec<i32>> = BTreeMap::new();
+    lines.iter().for_each(|(case, variant, joined)| {
+        groups.entry(*joined).or_default().push(tests.id(*case, variant))
+    });
+    tests.store(change).await?;
+    let (range, mut batches) =
+        (groups.values().flatten().next().map_or(0, |test| blocks::range_of(*test)), Vec::new());
+    for (revisions_as_of, tests) in groups {
+        let mut details = Details::new(&change.access().app().spool_dir);
+        let detail = details.add(detail)?;
+        let results =
+            tests.into_iter().map(|test| NewResult { test, outcome, duration_ms, detail }).collect();
+        batches.push(NewBatch {
+            run,
+            job: "",
+            attempt,
+            by_hand: true,
+            executed_at: change.began(),
+            revisions_as_of,
+            results,
+            details,
+            suite_errors: &[],
+        });
+    }
+    let batch = record::store(change, graph, batches).await?;
+    lines::mark(
+        change,
+        run.id,
+        &lines.iter().map(|(case, variant, _)| (*case, *variant)).collect::<Vec<_>>(),
+        outcome,
+        attempt,
+        duration_ms,
+    )
+    .await?;
+    inbox::mentions::in_text(change, run.id, "", &detail.comment).await?;
+    Ok(ResultId { batch, range, slot: 1 })
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct BulkRecording {
+    /// Keys of cases, each perhaps with a variant after a space. With none given, all that have no result.
+    pub lines: Option<Vec<String>>,
+    pub outcome: Outcome,
     pub comment: Option<String>,
 }
 
-pub async fn record(access: &Access, run: &str, recording: Recording) -> Result<Row> {
+/// Gives many lines one outcome, all or none, and says how many.
+pub async fn record_many(access: &Access, run: &str, bulk: BulkRecording) -> Result<usize> {
     let mut change = Change::begin(access, Role::Tester).await?;
-    let (project, graph) = (access.project_id(), change.graph().await?);
-    let (item, run) = super::active(&mut change, run).await?;
-    let case = active_case(&graph, &recording.case)?;
-    let variant = text::name("variant", recording.variant.as_deref())?.unwrap_or_default();
-    let comment = text::prose("comment", recording.comment.as_deref().unwrap_or_default())?;
-
-    links::store::make(&mut change, CASES, &[(run.id, case.id)]).await?;
-    let joined = super::cases(change.db(), project, run.id, Some(case.id))
-        .await?
-        .first()
-        .map_or(change.number(), |(_, since)| *since);
-    let mut tests = Tests::new(&graph, true);
-    let test = tests.id(case.id, &variant);
-    tests.store(&mut change).await?;
-    let earlier = blocks::of_run(change.db(), project, run.id, graph.moment.change).await?;
-    let earlier =
-        earlier.iter().filter(|loaded| loaded.batch.results.iter().any(|result| result.test == test));
-    let mut details = Details::new(&access.app().spool_dir);
-    let detail = details.add(&Detail { comment, ..Detail::default() })?;
-    let batch = NewBatch {
-        run: &run,
-        job: "",
-        attempt: earlier.map(|loaded| loaded.batch.stamp.attempt).max().unwrap_or(0) + 1,
-        by_hand: true,
-        executed_at: change.began(),
-        revisions_as_of: joined,
-        results: vec![NewResult { test, outcome: recording.outcome, duration_ms: None, detail }],
-        details,
-        suite_errors: &[],
+    let (graph, (key, run)) = (change.graph().await?, super::open(&mut change, run).await?);
+    let chosen = lines::named(
+        &graph,
+        lines::load(change.db(), access.project_id(), run.id, None).await?,
+        bulk.lines.as_deref(),
+    )?;
+    let attempt = chosen
+        .iter()
+        .map(|line| line.attempt)
+        .max()
+        .ok_or_else(|| Error::field("lines", "There is nothing to record."))?
+        + 1;
+    for (case, line) in chosen.iter().filter_map(|line| Some((graph.item(line.case)?, line))) {
+        active_case(&graph, case.key)?;
+        if bulk.outcome == Outcome::Passed && case.outline_at(line.joined).script().measures {
+            return Err(Error::field(
+                "lines",
+                format!(
+                    "{} has a measurement, so it passes only with its value. Nothing was recorded.",
+                    case.key
+                ),
+            ));
+        }
+    }
+    let detail = Detail {
+        comment: text::prose("comment", bulk.comment.as_deref().unwrap_or_default())?,
+        ..Detail::default()
     };
-    let id = ResultId {
-        batch: record::store(&mut change, &graph, batch).await?,
-        range: blocks::range_of(test),
-        slot: 1,
-    };
+    let lines: Vec<_> =
+        chosen.iter().map(|Line { case, variant, joined, .. }| (*case, variant.as_str(), *joined)).collect();
+    store(
+        &mut change,
+        &graph,
+        &run,
+        &lines,
+        Entered { outcome: bulk.outcome, detail: &detail, duration_ms: None, attempt },
+    )
+    .await?;
+    let summary = format!("Recorded {} as {} in {key}", text::counted(lines.len(), "line"), bulk.outcome);
     change
-        .commit(Entry::on(
-            run.id,
-            "results.record",
-            format!("Recorded {} as {} in {}", case.key, recording.outcome, item.key),
-        ))
-        .await?;
-    let graph = graph::now(access).await?;
-    listing::one(&mut *access.connection().await?, project, &graph, id).await
-}
-
-/// Results are never edited, so this records one again, with more in its comment.
-pub async fn add_comment(access: &Access, id: ResultId, more: &str) -> Result<Row> {
-    let Row { run, case, outcome, variant, comment, .. } = match listing::get(access, id).await?.row {
-        row if more.trim().is_empty() => return Ok(row),
-        row if row.by_hand => row,
-        _ => return Err(Error::field("comment", "Only a result by hand takes a comment.")),
-    };
-    let comment = Some(comment.map_or(more.to_owned(), |earlier| format!("{earlier}\n\n{more}")));
-    record(access, &run, Recording { case, outcome, variant, comment }).await
+        .commit(Entry {
+            why: Some(text::cut_middle(&detail.comment, 300, "…").into_owned()).into(),
+            ..Entry::on(run.id, "results.record_many", summary)
+        })
+        .await
+        .map(|()| lines.len())
 }
 
 /// From now on the run takes results for the case's newest revision.
@@ -95,6 +264,7 @@ pub async fn take_newest_revision(access: &Access, run: &str, case: &str) -> Res
         Some((_, since)) if case.revision_at(*since) == case.revision => return Ok(()),
         Some(_) => links::store::renew(&mut change, CASES, (run.id, case.id)).await?,
     }
+    lines::follow(&mut change, run.id, Some(case.id)).await?;
     change
         .commit(Entry::on(
             run.id,

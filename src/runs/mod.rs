@@ -1,22 +1,27 @@
 //! Runs: where they take place, the cases in them, and their results.
 
 pub mod api;
+pub mod assign;
 pub mod by_hand;
-pub mod incidents;
+mod choice;
+pub mod lines;
+pub mod log;
 pub mod pages;
 pub mod progress;
 mod runner;
 pub mod sheet;
+pub mod start;
+mod start_pages;
 
 use foldhash::HashMap;
 
 pub use progress::Progress;
 
-use crate::changes::Change;
+use crate::changes::{Change, Entry};
 use crate::error::{Error, Result};
 use crate::graph::View;
-use crate::items::{self, Content, Kind, save};
-use crate::projects::Access;
+use crate::items::{self, Content, Kind, Reference, save};
+use crate::projects::{Access, Role};
 use crate::verdicts::Scope;
 use crate::{builds, environments, kinds};
 
@@ -71,7 +76,9 @@ async fn placed(change: &mut Change<'_>, id: i32) -> Result<Option<Placed>> {
 /// Follows a run's content when it is saved. Results belong to where they were taken, so the first one fixes that.
 pub async fn place(change: &mut Change<'_>, id: i32, run: &kinds::Run) -> Result<()> {
     let (project, new) = (change.project_id(), resolve_place(change, id, run).await?);
-    if let Some(old) = placed(change, id).await?.filter(|old| *old != new)
+    let old = placed(change, id).await?;
+    let is_new = old.is_none();
+    if let Some(old) = old.filter(|old| *old != new)
         && sqlx::query!("SELECT id FROM batches WHERE project_id = $1 AND run_id = $2 LIMIT 1", project, id)
             .fetch_optional(change.db())
             .await?
@@ -102,7 +109,7 @@ pub async fn place(change: &mut Change<'_>, id: i32, run: &kinds::Run) -> Result
     )
     .execute(change.db())
     .await?;
-    progress::refresh(change, id).await
+    if run.cases.is_empty() && is_new { Ok(()) } else { lines::follow(change, id, None).await }
 }
 
 /// The id and key of the run that uploads with this name and place join.
@@ -183,10 +190,55 @@ pub async fn planned(access: &Access, scope: &Scope, cases: &[i32]) -> Result<Ha
         .collect())
 }
 
-async fn active(change: &mut Change<'_>, key: &str) -> Result<(items::Item, Placed)> {
-    let item = items::store::get(change.project_id(), change.db(), Some(Kind::Run), key).await?;
-    item.require_active()?;
+/// The key and place of a run that takes results. Its content, which may list many cases, is not read.
+pub async fn open(change: &mut Change<'_>, key: &str) -> Result<(String, Placed)> {
+    let (run, closed) = active(change, key).await?;
+    if closed {
+        return Err(Error::Conflict(format!(
+            "{} is closed, and takes no more results until it is reopened.",
+            run.key
+        )));
+    }
     let placed =
-        placed(change, item.id).await?.ok_or_else(|| anyhow::anyhow!("the run {key} has no place"))?;
-    Ok((item, placed))
+        placed(change, run.id).await?.ok_or_else(|| anyhow::anyhow!("the run {key} has no place"))?;
+    Ok((run.key, placed))
+}
+
+/// A run that is not archived, and whether it is closed.
+async fn active(change: &mut Change<'_>, key: &str) -> Result<(Reference, bool)> {
+    let project = change.project_id();
+    let run = find(change.db(), project, key).await?;
+    if run.archived {
+        return Err(Error::Conflict(format!("{} is archived. Restore it first.", run.key)));
+    }
+    let closed =
+        sqlx::query_scalar!("SELECT closed FROM runs WHERE project_id = $1 AND id = $2", project, run.id)
+            .fetch_one(change.db())
+            .await?;
+    Ok((run, closed))
+}
+
+pub async fn find(db: &mut sqlx::PgConnection, project: i32, key: &str) -> Result<Reference> {
+    let found =
+        items::store::resolve(project, db, &[key]).await?.into_values().find(|item| item.kind == Kind::Run);
+    found.ok_or_else(|| Error::NotFound(items::no_such(Some(Kind::Run), key)))
+}
+
+pub async fn set_closed(access: &Access, key: &str, closed: bool) -> Result<()> {
+    let mut change = Change::begin(access, Role::Tester).await?;
+    let (run, was_closed) = active(&mut change, key).await?;
+    if was_closed == closed {
+        return Ok(());
+    }
+    sqlx::query!(
+        "UPDATE runs SET closed = $3 WHERE project_id = $1 AND id = $2",
+        access.project_id(),
+        run.id,
+        closed
+    )
+    .execute(change.db())
+    .await?;
+    let (action, verb) = if closed { ("run.close", "Closed") } else { ("run.reopen", "Reopened") };
+    crate::inbox::tell_watchers(&mut change, &[run.id], &verb.to_lowercase()).await?;
+    change.commit(Entry::on(run.id, action, format!("{verb} {}", run.key))).await
 }

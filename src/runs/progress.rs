@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use foldhash::HashSet;
 use serde::Serialize;
 use utoipa::ToSchema;
 
@@ -21,8 +20,11 @@ pub struct Progress {
     pub failed: i32,
     pub blocked: i32,
     pub skipped: i32,
-    /// Its cases that have no result by hand yet.
+    /// Its lines that have no result by hand yet.
     pub not_run: i32,
+    /// The estimate for those.
+    pub seconds_left: i64,
+    pub closed: bool,
     /// Those that no higher attempt has replaced.
     pub suite_errors: i32,
 }
@@ -42,6 +44,10 @@ impl Progress {
 
     pub fn done(&self) -> i32 {
         self.passed + self.failed + self.blocked + self.skipped
+    }
+
+    pub fn time_left(&self) -> String {
+        crate::text::rough_duration(self.seconds_left)
     }
 
     pub fn bar(&self) -> Bar {
@@ -73,39 +79,18 @@ pub fn attempts(batches: &[Loaded]) -> impl Iterator<Item = (&Stamp, &Recorded, 
     })
 }
 
-/// Counts a run again, after its results or its cases changed.
-pub async fn refresh(change: &mut Change<'_>, run: i32) -> Result<()> {
-    let (project, number) = (change.project_id(), change.number());
-    let batches = blocks::of_run(change.db(), project, run, number).await?;
-    let (mut progress, mut by_hand) = (Progress::default(), HashSet::default());
-    for (stamp, result, _) in attempts(&batches).filter(|(.., current)| *current) {
-        by_hand.extend(stamp.by_hand.then_some(result.test));
-        *match result.outcome {
-            Outcome::Passed => &mut progress.passed,
-            Outcome::Failed | Outcome::Error => &mut progress.failed,
-            Outcome::Blocked => &mut progress.blocked,
-            Outcome::Skipped => &mut progress.skipped,
-        } += 1;
-    }
-    if batches.iter().any(|loaded| !loaded.batch.stamp.by_hand) {
-        progress.suite_errors =
-            suite_errors::standing(change.db(), project, Among::Run(run), number).await?.len() as i32;
-    }
+/// Counts the results of a run's uploads again. Those by hand are counted from its lines.
+pub async fn count_uploads(change: &mut Change<'_>, run: i32) -> Result<()> {
+    let (project, number, mut counts) = (change.project_id(), change.number(), [0; 5]);
+    let batches = blocks::of_run(change.db(), project, run, Some(false), number).await?;
+    attempts(&batches)
+        .filter(|(.., current)| *current)
+        .for_each(|(_, result, _)| counts[result.outcome as usize] += 1);
+    let errors = suite_errors::standing(change.db(), project, Among::Run(run), number).await?.len() as i32;
+    let count = |outcome: Outcome| counts[outcome as usize];
     sqlx::query!(
-        "UPDATE runs SET passed = $3, failed = $4, blocked = $5, skipped = $6, suite_errors = $9, not_run = (
-             SELECT count(*) FROM (
-                 SELECT target FROM links WHERE project_id = $1 AND source = $2 AND relation = $7 AND until IS NULL
-                 EXCEPT SELECT case_id FROM tests WHERE project_id = $1 AND id = ANY($8)
-             ) waiting
-         ) WHERE project_id = $1 AND id = $2",
-        project,
-        run,
-        progress.passed,
-        progress.failed,
-        progress.blocked,
-        progress.skipped,
-        super::CASES,
-        &Vec::from_iter(by_hand), progress.suite_errors
+        "UPDATE runs SET passed = $3, failed = $4, blocked = $5, skipped = $6, suite_errors = $7 WHERE project_id = $1 AND id = $2",
+        project, run, count(Outcome::Passed), count(Outcome::Failed) + count(Outcome::Error), count(Outcome::Blocked), count(Outcome::Skipped), errors
     )
     .execute(change.db())
     .await?;
@@ -114,12 +99,20 @@ pub async fn refresh(change: &mut Change<'_>, run: i32) -> Result<()> {
 
 pub async fn stored(access: &Access, runs: &[i32]) -> Result<HashMap<i32, Progress>> {
     let rows = sqlx::query!(
-        "SELECT id, passed, failed, blocked, skipped, not_run, suite_errors FROM runs WHERE project_id = $1 AND id = ANY($2)",
+        r#"SELECT id, closed, suite_errors, passed + lines[1] AS "passed!", failed + lines[2] AS "failed!", blocked + lines[3] AS "blocked!",
+                  skipped + lines[4] AS "skipped!", lines[5] AS "not_run!", seconds AS "seconds!"
+           FROM runs, LATERAL (
+               SELECT ARRAY[count(*) FILTER (WHERE outcome = 4), count(*) FILTER (WHERE outcome < 2), count(*) FILTER (WHERE outcome = 2),
+                            count(*) FILTER (WHERE outcome = 3), count(*) - count(outcome)]::integer[] AS lines,
+                      coalesce(sum(estimate_s) FILTER (WHERE outcome IS NULL), 0) AS seconds
+               FROM run_lines WHERE project_id = $1 AND run_id = runs.id
+           ) by_hand WHERE project_id = $1 AND id = ANY($2)"#,
         access.project_id(),
         runs
     );
     let rows = rows.map(|row| {
-        let (passed, failed, blocked, skipped) = (row.passed, row.failed, row.blocked, row.skipped);
+        let (passed, failed, blocked, skipped, not_run) =
+            (row.passed, row.failed, row.blocked, row.skipped, row.not_run);
         (
             row.id,
             Progress {
@@ -127,10 +120,16 @@ pub async fn stored(access: &Access, runs: &[i32]) -> Result<HashMap<i32, Progre
                 failed,
                 blocked,
                 skipped,
-                not_run: row.not_run,
+                not_run,
+                seconds_left: row.seconds,
+                closed: row.closed,
                 suite_errors: row.suite_errors,
             },
         )
     });
     Ok(rows.fetch_all(access.pool()).await?.into_iter().collect())
+}
+
+pub async fn of_run(access: &Access, run: i32) -> Result<Progress> {
+    Ok(stored(access, &[run]).await?.remove(&run).unwrap_or_default())
 }

@@ -1,162 +1,147 @@
-//! What a tester sees while going through a run's cases.
+//! What a tester sees while going through a run: the list of its lines, and the card of one.
 
-use foldhash::HashMap;
+use askama::Template;
+use askama_web::WebTemplate;
 
-use super::incidents::{self, Brief};
-use super::progress;
-use super::sheet::{Order, ResultFilter, Sheet};
-use crate::error::Result;
+use super::lines::{self, Line, Lines, Shown};
+use crate::cases;
+use crate::error::{Error, Result};
+use crate::graph::View;
+use crate::incidents::{self, Brief};
 use crate::items::diff::FieldDiff;
-use crate::items::{Item, Kind, Reference, revisions};
-use crate::kinds::Case;
+use crate::items::{Kind, Reference, revisions};
+use crate::kinds::{Case, Status, Step};
 use crate::projects::Access;
-use crate::results::Outcome;
-use crate::results::listing::Row;
-use crate::web::Paging;
+use crate::results::listing::{self, Inclusion, Row};
+use crate::web::{Frame, Paging, filters};
 
-/// How many cases are listed around the open one.
+/// How many lines are listed around the open one.
 const WINDOW: usize = 200;
+const HISTORY: usize = 10;
 
-pub struct Runner {
-    pub entries: Vec<Entry>,
-    /// How many cases are not listed, before and after.
+pub struct List {
+    pub lines: Vec<Shown>,
+    /// How many are not listed, before and after.
     pub unlisted: (usize, usize),
-    pub previous: Option<String>,
-    pub next: Option<String>,
-    /// The next case that has no result.
-    pub next_waiting: Option<String>,
-    /// None once every case has a result, until one is chosen.
-    pub open: Option<Open>,
+    /// The name of the line that was asked for, or else of the first with no result.
+    pub open: Option<String>,
 }
 
-pub struct Entry {
-    pub case: Reference,
-    /// The worst of its current results by hand.
-    pub outcome: Option<Outcome>,
-    joined: i64,
+/// A name is a case's key, and after a space perhaps a variant.
+fn position(graph: &View, all: &[Line], name: &str) -> Option<usize> {
+    let (key, variant) = name.split_once(' ').unwrap_or((name, ""));
+    let case = graph.find(Kind::Case, key)?.id;
+    all.iter()
+        .position(|line| line.case == case && line.variant == variant)
+        .or_else(|| all.iter().position(|line| line.case == case))
 }
 
-impl Runner {
-    pub fn is_open(&self, entry: &Entry) -> bool {
-        self.open.as_ref().is_some_and(|open| open.case.id == entry.case.id)
+pub fn list(lines: &Lines, wanted: Option<&str>) -> List {
+    let (all, graph) = (&lines.all, &lines.graph);
+    let waiting =
+        || all.iter().position(|line| line.outcome().is_none() && graph.active(line.case).is_some());
+    let open = wanted.and_then(|name| position(graph, all, name)).or_else(waiting);
+    let start = open.unwrap_or(0).saturating_sub(WINDOW / 4).min(all.len().saturating_sub(WINDOW));
+    let end = all.len().min(start + WINDOW);
+    List {
+        lines: all[start..end].iter().map(|line| lines.show(line)).collect(),
+        unlisted: (start, all.len() - end),
+        open: open.map(|index| all[index].name(graph)),
     }
 }
 
-impl Entry {
-    fn is_waiting(&self) -> bool {
-        self.outcome.is_none() && !self.case.archived
-    }
-}
-
-pub struct Open {
-    pub case: Reference,
-    pub revision: i32,
-    pub content: Case,
+#[derive(Template, WebTemplate)]
+#[template(path = "runs/card.html")]
+pub struct Card {
+    frame: Frame,
+    run: Reference,
+    writable: bool,
+    name: String,
+    variant: String,
+    case: Reference,
+    revision: i32,
+    content: Case,
+    steps: Vec<Step>,
     /// What has changed in the case since it joined the run.
-    pub changes: Vec<FieldDiff>,
-    pub verifies: Vec<Reference>,
-    /// In this run, oldest first.
-    pub results: Vec<Row>,
-    pub incidents: Vec<Brief>,
-    /// The comment of a result that has just been undone, to start from.
-    pub comment: String,
+    changes: Vec<FieldDiff>,
+    verifies: Vec<Reference>,
+    /// In any run, newest first.
+    history: Vec<Row>,
+    incidents: Vec<Brief>,
 }
 
-impl Open {
+impl askama::filters::HtmlSafe for Card {}
+
+impl Card {
+    pub async fn of(access: &Access, graph: &View, run: Reference, closed: bool, name: &str) -> Result<Self> {
+        let missing = || Error::NotFound(format!("{name} is not in {}.", run.key));
+        let case = graph.find(Kind::Case, name.split(' ').next().unwrap_or_default()).ok_or_else(missing)?;
+        let own =
+            lines::load(&mut *access.connection().await?, access.project_id(), run.id, Some(case.id)).await?;
+        let line = &own[position(graph, &own, name).ok_or_else(missing)?];
+        let (revision, frame) = (case.revision_at(line.joined), Frame::new(access, "", ""));
+        let content: Case = revisions::content(access, case.id, revision).await?.typed()?;
+        Ok(Self {
+            writable: frame.can_write && !closed && !run.archived && !case.archived,
+            name: line.name(graph),
+            variant: line.variant.clone(),
+            case: case.reference(),
+            steps: cases::script(&content, &line.variant),
+            changes: if revision == case.revision {
+                vec![]
+            } else {
+                revisions::changes(access, Kind::Case, case.id, revision, case.revision).await?
+            },
+            verifies: graph.verified_by(case.id).map(|(requirement, _)| requirement.reference()).collect(),
+            history: listing::history(
+                access,
+                case.id,
+                Inclusion::default(),
+                &Paging { q: Some(line.variant.clone()), ..Paging::first(HISTORY) },
+            )
+            .await?
+            .items,
+            incidents: incidents::list(access, graph.moment.change, Some(&[case.id])).await?,
+            frame,
+            run,
+            revision,
+            content,
+        })
+    }
+
+    fn filled(&self, text: &str) -> String {
+        cases::fill(&self.content, &self.variant, text)
+    }
+
     /// The case's further sections that a tester needs, where they are written.
-    pub fn notes(&self) -> impl Iterator<Item = (&'static str, &str)> {
-        let Case { environmental_needs, special_requirements, dependencies, inputs, outputs, .. } =
-            &self.content;
+    fn notes(&self) -> Vec<(&'static str, String)> {
+        let case = &self.content;
+        let earlier = case
+            .prerequisites
+            .iter()
+            .map(|row| format!("{} {}", row.case, row.reason))
+            .chain([case.dependencies.clone()])
+            .collect::<Vec<_>>()
+            .join("\n");
         let all = [
-            ("Needs", environmental_needs),
-            ("Take care", special_requirements),
-            ("Run first", dependencies),
-            ("Inputs", inputs),
-            ("Outputs", outputs),
+            ("Needs", &case.environmental_needs),
+            ("Take care", &case.special_requirements),
+            ("Run first", &earlier),
+            ("Inputs", &case.inputs),
+            ("Outputs", &case.outputs),
         ];
-        all.into_iter().filter(|(_, text)| !text.is_empty()).map(|(label, text)| (label, text.as_str()))
+        all.into_iter()
+            .filter(|(_, text)| !text.trim().is_empty())
+            .map(|(label, text)| (label, self.filled(text)))
+            .collect()
     }
-}
 
-/// The runner on the case `wanted`, or else on the first with no result. A run without cases has none.
-pub async fn open(
-    access: &Access,
-    run: &Item,
-    sheet: &Sheet,
-    wanted: Option<&str>,
-) -> Result<Option<Runner>> {
-    let mut entries = entries(access, run, sheet).await?;
-    if entries.is_empty() {
-        return Ok(None);
+    /// An incident that a failure would bring back.
+    fn resolved(&self) -> &str {
+        let found = self
+            .incidents
+            .iter()
+            .find(|incident| matches!(incident.status, Status::Fixed | Status::Verified | Status::Closed));
+        found.map_or("", |incident| &incident.key)
     }
-    let asked = wanted
-        .and_then(|key| sheet.graph.find(Kind::Case, key))
-        .and_then(|case| entries.iter().position(|entry| entry.case.id == case.id));
-    let chosen = asked.or_else(|| entries.iter().position(Entry::is_waiting));
-    let open = match chosen {
-        Some(index) => Some(open_case(access, sheet, &entries[index]).await?),
-        None => None,
-    };
-    let (index, key) = (chosen.unwrap_or(0), |entry: &Entry| entry.case.key.clone());
-    let (previous, next) =
-        (entries[..index].last().map(key), entries.get(chosen.map_or(0, |index| index + 1)).map(key));
-    let next_waiting =
-        entries[index + 1..].iter().chain(&entries[..index]).find(|entry| entry.is_waiting()).map(key);
-    let start = index.saturating_sub(WINDOW / 2).min(entries.len().saturating_sub(WINDOW));
-    let end = entries.len().min(start + WINDOW);
-    Ok(Some(Runner {
-        unlisted: (start, entries.len() - end),
-        entries: entries.drain(start..end).collect(),
-        previous,
-        next,
-        next_waiting,
-        open,
-    }))
-}
-
-async fn open_case(access: &Access, sheet: &Sheet, entry: &Entry) -> Result<Open> {
-    let (graph, id) = (&sheet.graph, entry.case.id);
-    let (revision, newest) =
-        graph.item(id).map_or((1, 1), |case| (case.revision_at(entry.joined), case.revision));
-    let filter =
-        ResultFilter { case: Some(entry.case.key.clone()), withdrawn: true, ..ResultFilter::default() };
-    let mut results = sheet.results(access, &filter, Order::Recorded, &Paging::first(1_000)).await?.items;
-    let undone = results.last().filter(|last| last.withdrawn).and_then(|last| last.comment.clone());
-    results.retain(|result| !result.withdrawn);
-    Ok(Open {
-        case: entry.case.clone(),
-        revision,
-        content: revisions::content(access, id, revision).await?.typed()?,
-        changes: if revision == newest {
-            vec![]
-        } else {
-            revisions::changes(access, Kind::Case, id, revision, newest).await?
-        },
-        verifies: graph.verified_by(id).map(|(requirement, _)| requirement.reference()).collect(),
-        incidents: incidents::open(access, graph.moment.change, Some(&[id])).await?,
-        comment: undone.unwrap_or_default(),
-        results,
-    })
-}
-
-/// In the order that the run gives, and then in the order in which they joined it.
-async fn entries(access: &Access, run: &Item, sheet: &Sheet) -> Result<Vec<Entry>> {
-    let graph = &sheet.graph;
-    let mut outcomes: HashMap<i32, Outcome> = HashMap::default();
-    for (_, result, _) in
-        progress::attempts(&sheet.batches).filter(|(stamp, _, current)| stamp.by_hand && *current)
-    {
-        let worst = outcomes.entry(graph.test(result.test).1.case).or_insert(result.outcome);
-        *worst = result.outcome.min(*worst);
-    }
-    let cases = super::cases(&mut *access.connection().await?, access.project_id(), run.id, None).await?;
-    let entry = |(id, joined)| {
-        Some(Entry { case: graph.item(id)?.reference(), outcome: outcomes.get(&id).copied(), joined })
-    };
-    let mut entries: Vec<Entry> = cases.into_iter().filter_map(entry).collect();
-    let places: HashMap<&str, usize> = run.content.texts("cases").into_iter().zip(0..).collect();
-    entries.sort_by_cached_key(|entry| {
-        (places.get(entry.case.key.as_str()).copied().unwrap_or(usize::MAX), entry.joined)
-    });
-    Ok(entries)
 }

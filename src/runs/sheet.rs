@@ -47,9 +47,14 @@ impl Sheet {
     /// `until` pins it to the change at which an earlier page was read.
     pub async fn load(access: &Access, run: i32, until: Option<i64>) -> Result<Self> {
         let graph = graph::at(access, None, until).await?;
-        let batches =
-            blocks::of_run(&mut *access.connection().await?, access.project_id(), run, graph.moment.change)
-                .await?;
+        let batches = blocks::of_run(
+            &mut *access.connection().await?,
+            access.project_id(),
+            run,
+            None,
+            graph.moment.change,
+        )
+        .await?;
         Ok(Self { graph, batches })
     }
 

@@ -16,7 +16,8 @@ use crate::projects::{Access, Role};
 pub fn fields(kind: Kind) -> impl Iterator<Item = &'static Field> {
     kind.spec().shape.fields.iter().filter(|field| {
         matches!(field.widget, Widget::Prose | Widget::Table(_))
-            && field.widget.refers_to().is_none()
+            && field.is_typed()
+            && !field.lists_items()
             && !["exit_criteria", "environment_tags"].contains(&field.name)
     })
 }
@@ -42,7 +43,7 @@ pub async fn set(access: &Access, kind: Kind, given: Map<String, Value>) -> Resu
                 format!("This takes no starting text. These do: {}.", known.join(", ")),
             ));
         };
-        content.0.extend(Content::tidied(field, value)?.map(|value| (name, value)));
+        content.0.extend(Content::tidied(field.widget, value, field.name)?.map(|value| (name, value)));
     }
     if content == get(access, kind).await? {
         return Ok(content);

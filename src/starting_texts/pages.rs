@@ -8,9 +8,9 @@ use crate::app::App;
 use crate::error::Result;
 use crate::items::fields::Widget;
 use crate::items::form::{Control, Sent};
-use crate::items::{self, Kind};
+use crate::items::{self, Glossary, Kind};
 use crate::projects::Access;
-use crate::web::{Form, Frame, Here, filters, redirect};
+use crate::web::{Form, Frame, Here, redirect};
 
 pub fn routes() -> Router<App> {
     Router::new().route("/starting-texts/{collection}", get(show).post(save))
@@ -30,11 +30,12 @@ async fn show(access: Access, kind: Kind, here: Here) -> Result<StartingPage> {
         "" => super::get(&access, kind).await?,
         key => items::get(&access, Some(kind), key).await?.content.0,
     };
+    let glossary = Glossary::of(&access).await?;
     let frame = Frame::new(&access, &format!("Starting text for {}", kind.collection()), "/settings");
     Ok(StartingPage {
         frame,
         kind,
-        controls: super::fields(kind).map(|field| Control::new(field, &content)).collect(),
+        controls: super::fields(kind).map(|field| Control::new(field, &content, &glossary)).collect(),
     })
 }
 

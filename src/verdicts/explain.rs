@@ -89,11 +89,24 @@ impl<'a> Explainer<'a> {
         let (Some(case), Some(judged)) = (graph.item(id), self.evaluation.case(id)) else {
             return "It is archived.".into();
         };
-        judged.deciding().map_or_else(|| self.without_a_cell(judged).into(), |cell| self.cell(&case, cell))
+        judged
+            .deciding()
+            .map_or_else(|| self.without_a_cell(&case, judged).into(), |cell| self.cell(&case, cell))
     }
 
-    fn without_a_cell(&self, judged: &Judged) -> String {
+    fn without_a_cell(&self, case: &Seen, judged: &Judged) -> String {
         let graph = &self.evaluation.scope.graph;
+        if let Some((environment, row)) = judged.missing_rows.first() {
+            let place =
+                graph.environment_name(*environment).map_or_else(String::new, |name| format!(" in {name}"));
+            let more = Some(judged.missing_rows.len() - 1)
+                .filter(|more| *more > 0)
+                .map_or_else(String::new, |more| format!(", nor have {more} more"));
+            return format!(
+                "The row {} of its data set has not been run{place}{more}.",
+                text::quoted(&case.outline.script().rows[*row])
+            );
+        }
         let missing: Vec<&str> = judged.missing.iter().filter_map(|id| graph.environment_name(*id)).collect();
         match (&missing[..], judged.waived().next().is_some()) {
             (_, true) if judged.remaining().next().is_none() => {

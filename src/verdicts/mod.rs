@@ -190,7 +190,17 @@ impl Evaluation {
                 owed: scope.owed(&case.outline.tags),
                 is_waived,
             };
-            rule.case(facts.get(&case.id).copied().unwrap_or_default(), terms)
+            let (mut judged, rows) = (
+                rule.case(facts.get(&case.id).copied().unwrap_or_default(), terms),
+                &case.outline.script().rows,
+            );
+            if !rows.is_empty() {
+                let row_of = |test| rows.iter().position(|row| **row == *graph.test(test).1.variant);
+                judged.owe_rows(rows.len(), row_of, |environment, row| {
+                    waivers.iter().any(|waiver| waiver.target.covers(environment, Some(&rows[row])))
+                });
+            }
+            judged
         };
         let cases = wanted.iter().filter(|case| !case.archived).map(|case| (case.id, judge(case))).collect();
         let archived =

@@ -1,5 +1,7 @@
 //! Steps 1 to 4 of the verdict rule: from one case's results to its verdict. It is pure.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -69,9 +71,32 @@ pub struct Judged {
     pub cells: Vec<Cell>,
     /// The environments that it owes, and where no cell remains.
     pub missing: Vec<i32>,
+    /// The rows of its data set, by index, that are missing in an environment where another was run.
+    pub missing_rows: Vec<(i32, usize)>,
 }
 
 impl Judged {
+    /// The last part of step 4. `row_of` says which row a test runs, if any.
+    pub fn owe_rows(
+        &mut self,
+        rows: usize,
+        row_of: impl Fn(i32) -> Option<usize>,
+        is_waived: impl Fn(i32, usize) -> bool,
+    ) {
+        let run = self
+            .remaining()
+            .chain(self.waived())
+            .filter_map(|cell| Some((cell.environment(), row_of(cell.deciding.test)?)));
+        let run: BTreeSet<(i32, usize)> = run.collect();
+        let owed = BTreeSet::from_iter(run.iter().map(|(environment, _)| *environment))
+            .into_iter()
+            .flat_map(|environment| (0..rows).map(move |row| (environment, row)));
+        self.missing_rows = owed.filter(|owed| !run.contains(owed) && !is_waived(owed.0, owed.1)).collect();
+        if !self.missing_rows.is_empty() {
+            self.verdict = self.verdict.min(Verdict::NotRun);
+        }
+    }
+
     pub fn remaining(&self) -> impl Iterator<Item = &Cell> {
         self.cells.iter().filter(|cell| cell.left_out.is_none())
     }
@@ -120,7 +145,7 @@ impl Rule<'_> {
         let mut cells: Vec<Cell> =
             facts.chunk_by(Fact::same_cell).map(|facts| self.cell(facts, &terms.revised)).collect();
         self.leave_out(&mut cells, &terms.is_waived);
-        let mut judged = Judged { verdict: Verdict::NotRun, cells, missing: vec![] };
+        let mut judged = Judged { verdict: Verdict::NotRun, cells, missing: vec![], missing_rows: vec![] };
         judged.missing = terms
             .owed
             .filter(|owed| {

@@ -68,6 +68,7 @@ pub struct Scope {
     pub carried_lanes: Vec<i32>,
     /// The environments that the plan names, each with the tags that it is limited to.
     owed: Vec<(i32, Vec<String>)>,
+    is_one_environment: bool,
 }
 
 impl Scope {
@@ -106,6 +107,7 @@ impl Scope {
             lanes: found.iter().map(|lane| lane.id).collect(),
             carried_lanes: found.iter().filter(is_carried).map(|lane| lane.id).collect(),
             owed: plan.map(|plan| owed(&graph, plan, &environments)).unwrap_or_default(),
+            is_one_environment: query.environment.is_some(),
             graph: graph.clone(),
         })
     }
@@ -117,6 +119,11 @@ impl Scope {
 
     pub fn build_place(&self) -> Option<Place> {
         self.build.as_ref()?.place
+    }
+
+    /// Whether the plan limits the one environment in scope to cases with other tags than these.
+    pub fn spares(&self, tags: &[String]) -> bool {
+        self.is_one_environment && !self.owed.is_empty() && self.owed(tags).next().is_none()
     }
 
     /// The environments in which a case with these tags must be run.

@@ -13,7 +13,7 @@ use crate::error::{Error, Result};
 use crate::graph::{Span, View};
 use crate::items::{self, Kind};
 use crate::projects::{Access, Role};
-use crate::results::record::NewResult;
+use crate::results::record::{self, NewResult};
 use crate::text;
 
 #[derive(Clone)]
@@ -123,6 +123,7 @@ fn target(graph: &View, subject: &Subject) -> Result<Target> {
         None => Err(Error::field("environment", format!("There is no environment {}.", text::quoted(name)))),
     });
     if let Some(variant) = &subject.variant
+        && !case.outline.script().rows.contains(variant)
         && [false, true].iter().all(|by_hand| graph.test_id(case.id, *by_hand, variant).is_none())
     {
         return Err(Error::field(
@@ -158,23 +159,14 @@ pub async fn end_at_results(
     if waiting.is_empty() {
         return Ok(());
     }
-    let (known, new): (Vec<i32>, Vec<i32>) =
-        results.iter().map(|result| result.test).partition(|test| *test <= graph.test_count());
-    let new = sqlx::query!(
-        "SELECT case_id, variant FROM tests WHERE project_id = $1 AND id = ANY($2)",
-        change.project_id(),
-        &new
-    );
-    let new = new.fetch_all(change.db()).await?;
-    let known = known.iter().map(|test| graph.test(*test).1).map(|test| (test.case, &*test.variant));
     let mut ended = HashSet::default();
-    for (case, variant) in known.chain(new.iter().map(|test| (test.case_id, test.variant.as_str()))) {
+    for (case, variant) in record::tests_of(change, graph, results).await? {
         ended.extend(
             waiting
                 .get(&case)
                 .into_iter()
                 .flatten()
-                .filter(|waiver| waiver.target.covers(environment, Some(variant)))
+                .filter(|waiver| waiver.target.covers(environment, Some(&variant)))
                 .map(|waiver| waiver.id),
         );
     }

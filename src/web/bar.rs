@@ -41,6 +41,9 @@ impl Bar {
             *end += width;
             Some(Part { class, start, width })
         });
-        Self { parts: parts.collect(), description }
+        Self {
+            parts: parts.collect(),
+            description: if description.is_empty() { "Nothing yet".into() } else { description },
+        }
     }
 }

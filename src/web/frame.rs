@@ -5,12 +5,13 @@ use crate::projects::{Access, Project, Role};
 
 /// A project's menu: groups of labels and paths.
 const MENU: [(&str, &[(&str, &str)]); 5] = [
-    ("", &[("Overview", "")]),
+    ("", &[("Overview", ""), ("My work", "/work"), ("Inbox", "/inbox")]),
     (
         "Specify",
         &[
             ("Requirements", "/requirements"),
             ("Cases", "/cases"),
+            ("Shared steps", "/shared_steps"),
             ("Designs", "/designs"),
             ("Procedures", "/procedures"),
         ],

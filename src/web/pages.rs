@@ -99,6 +99,14 @@ impl Here {
         self.pairs.iter().find(|pair| pair.0 == name).map_or("", |pair| &pair.1)
     }
 
+    pub fn all(&self, name: &str) -> impl Iterator<Item = &str> {
+        self.pairs.iter().filter(move |pair| pair.0 == name).map(|pair| pair.1.as_str())
+    }
+
+    pub fn query(&self) -> String {
+        query(self.pairs.iter().map(|(name, value)| (name, value)))
+    }
+
     pub fn has(&self, name: &str) -> bool {
         self.pairs.iter().any(|pair| pair.0 == name)
     }

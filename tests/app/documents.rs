@@ -105,7 +105,10 @@ fn documents_list_the_records_that_they_are_linked_to() {
     assert_eq!(column(&read("/designs/TD-1"), "Procedures", 0), ["PROC-1"]);
     assert_eq!(column(&read("/cases/TC-2"), "Verifies", 0), ["REQ-11"]);
     assert_eq!(column(&read("/transmittals/TR-1"), "Incidents that it should fix", 0), ["INC-1", "INC-2"]);
-    assert_eq!(column(&read("/runs/LOG-19"), "Results", 4), ["passed", "passed", "blocked"]);
+    assert_eq!(
+        column(&read("/runs/LOG-19"), "Entries", 4),
+        ["", "passed", "passed", "passed", "blocked", ""]
+    );
 }
 
 #[test]

@@ -35,7 +35,7 @@ fn each_usual_criterion_holds_a_release_back() {
     assert_eq!(gate(&world, "build=3"), (false, "met met met unmet".into()));
     world.add("incidents", "MAJOR", json!({"severity": "major"}));
     let before = world.instant();
-    world.add("incidents", "CRITICAL", json!({"severity": "critical", "status": "fixed"}));
+    world.add("incidents", "CRITICAL", json!({"severity": "critical", "status": "fixed", "fixed_in": "9"}));
     assert_eq!(
         [gate(&world, "build=1").1, gate(&world, &format!("build=1&at={before}")).1],
         ["met met unmet met", "met met met met"]

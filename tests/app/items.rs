@@ -167,7 +167,7 @@ fn bad_input_names_its_cause_and_stores_nothing() {
         ("/cases?limt=5", 422, "limt: Unknown query parameter"),
         ("/cases/TC-1?x=1", 422, "This call takes: none"),
         ("/cases?limit=1001", 422, "limit: Give a number from 1 to 1000"),
-        ("/cases?q=%00", 422, "NUL"),
+        ("/changes?q=%00", 422, "NUL"),
         ("/matrix?cursor=x", 422, "cursor"),
         ("/matrix?at=yesterday", 422, "at: “yesterday” is not a time"),
         ("/matrix?plan=Z", 404, "no plan"),

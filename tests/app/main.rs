@@ -3,18 +3,23 @@
 mod accounts;
 mod approvals;
 mod browser;
+mod cases;
 mod demo;
 mod documents;
 #[cfg(feature = "pdf")]
 mod files;
 mod gate;
 mod imports;
+mod inbox;
+mod incidents;
 mod items;
+mod lists;
 mod matrix;
 mod openapi;
 mod pages;
 mod plans;
 mod roles;
+mod running;
 mod runs;
 mod starting;
 mod summaries;

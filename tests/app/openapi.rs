@@ -55,7 +55,7 @@ fn every_described_read_answers() {
         let key = crate::items::KINDS
             .iter()
             .find(|(collection, _)| path.contains(&format!("/{collection}/")))
-            .map_or("", |(_, prefix)| prefix);
+            .map_or("SS", |(_, prefix)| prefix);
         let key = if key == "REQ" { "REQ-11".into() } else { format!("{key}-1") };
         let id = if path.contains("/results/") { "1.0.1" } else { "1" };
         let path = path

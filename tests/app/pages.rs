@@ -6,7 +6,7 @@ use crate::items::KINDS;
 use crate::support::*;
 
 /// Follows every link from a page, but only a few of each shape, and returns the pages.
-fn crawl(pages: &Pages, start: &str) -> Vec<(String, String)> {
+pub fn crawl(pages: &Pages, start: &str) -> Vec<(String, String)> {
     let (mut pending, mut shapes, mut found) = (vec![start.to_owned()], HashSet::new(), vec![]);
     while let Some(path) = pending.pop() {
         let page = pages.get(&path);

@@ -135,22 +135,13 @@ fn an_incident_is_filled_in_from_a_failure() {
 }
 
 #[test]
-fn the_runner_goes_on_after_a_pass_and_stays_after_a_failure() {
+fn without_scripts_the_runner_still_goes_through_its_cases() {
     let world = with_run();
     let pages = world.pages();
     assert!(
         pages.get("/runs/RUN").contains(r#"name="case" value="B""#),
         "it opens on the first case, in the run's order"
     );
-    assert!(
-        pages
-            .post("/runs/RUN/results", &[("case", "B"), ("outcome", "passed"), ("next", "A")])
-            .contains("?case=A")
-    );
-    assert!(
-        pages
-            .post("/runs/RUN/results", &[("case", "A"), ("outcome", "failed"), ("next", "B")])
-            .contains("?case=A")
-    );
-    assert_eq!(pages.post("/runs/start", &[("keys", "A"), ("keys", "B")]), "/p/p/runs/new?cases=A%2CB");
+    let next = pages.post("/runs/RUN/results", &[("case", "B"), ("outcome", "passed")]);
+    assert!(pages.get(next.trim_start_matches("/p/p")).contains(r#"name="case" value="A""#));
 }

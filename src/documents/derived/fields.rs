@@ -1,13 +1,16 @@
 //! The parts of documents that come from an item's own fields, links and attachments.
 
-use crate::attachments;
+use super::Blocks;
 use crate::documents::Records;
 use crate::documents::model::{Block, Cell, Fact, Style};
 use crate::error::Result;
 use crate::items::fields::{Field, Widget};
-use crate::items::{Content, Item, Kind, Reference};
+use crate::items::glossary::Spelling;
+use crate::items::{Content, Item, Kind, Reference, scalar};
+use crate::kinds::Case;
 use crate::text;
 use crate::verdicts::ScopeQuery;
+use crate::{attachments, cases, folders};
 
 pub async fn facts(records: &Records<'_>, item: &Item) -> Result<Vec<Fact>> {
     let mut facts = vec![
@@ -15,15 +18,22 @@ pub async fn facts(records: &Records<'_>, item: &Item) -> Result<Vec<Fact>> {
         Fact::new("Revision", [Cell::link(item.revision, item.path() + "/revisions")]),
         Fact::new("Saved", [Cell::time(item.updated_at), Cell::plain(format!("by {}", item.author))]),
     ];
-    for field in
-        item.kind.spec().shape.fields.iter().filter(|field| field.widget.is_brief() && field.name != "title")
+    let content = records.glossary.spell(item.kind, item.content.0.clone(), Spelling::Name);
+    for field in item
+        .kind
+        .spec()
+        .shape
+        .fields
+        .iter()
+        .filter(|field| field.widget.is_brief() && !["title", "custom"].contains(&field.name))
     {
-        let mut values = cells(field, &item.content);
+        let mut values = cells(field, &content);
         if let Some(kind) = field.widget.refers_to() {
             values.extend(records.references(kind, &item.content.keys(field)).await?.iter().map(title));
         }
         facts.extend((!values.is_empty()).then(|| Fact::new(field.label, values)));
     }
+    facts.extend(content.custom().map(|(name, value)| Fact::new(name, [Cell::plain(scalar(value))])));
     Ok(facts)
 }
 
@@ -34,6 +44,7 @@ pub fn cells(field: &Field, content: &Content) -> Vec<Cell> {
         Widget::Item(kind) => Cell::key(kind, value),
         Widget::Build => build(value),
         Widget::Prose => Cell::new(Style::Markdown, value),
+        Widget::Folder => Cell::link(value, folders::page(value)),
         Widget::Date => Cell::day(value.parse().ok()),
         _ => Cell::plain(content.plain(field)),
     };
@@ -51,6 +62,9 @@ pub fn title(item: &Reference) -> Cell {
 /// A field that holds a table or keys. It is part of what is signed, so it is never cut short.
 pub async fn field(records: &Records<'_>, item: &Item, name: &str) -> Result<Option<Block>> {
     let Some(field) = item.kind.spec().shape.field(name) else { return Ok(None) };
+    if matches!(field.widget, Widget::Prose) {
+        return Ok(Block::facts([Fact::new(field.label, cells(field, &item.content))]));
+    }
     let named = match field.widget.refers_to() {
         Some(kind) => records.references(kind, &item.content.keys(field)).await?,
         None => vec![],
@@ -64,7 +78,7 @@ pub async fn field(records: &Records<'_>, item: &Item, name: &str) -> Result<Opt
         .iter()
         .map(|row| columns.iter().map(|column| cell(row, column)).collect())
         .collect();
-    if field.widget.key_column().is_some() {
+    if field.lists_items() {
         labels.insert(1, "Title");
         rows.iter_mut().zip(&named).for_each(|(row, other)| row.insert(1, title(other)));
     } else {
@@ -72,6 +86,32 @@ pub async fn field(records: &Records<'_>, item: &Item, name: &str) -> Result<Opt
         rows.iter_mut().zip(1..).for_each(|(row, number)| row.insert(0, Cell::plain(number)));
     }
     Ok(Block::table(field.label, &labels, rows))
+}
+
+pub fn script(item: &Item) -> Result<Blocks> {
+    let case: Case = item.content.typed()?;
+    let steps = cases::script(&case, "");
+    let calls = steps.iter().any(|step| step.shared.is_some());
+    let rows = steps.iter().zip(1..).map(|(step, number)| {
+        let expected = [step.expected.clone(), cases::limits(step)]
+            .into_iter()
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join("\n");
+        let from = calls
+            .then(|| step.shared.as_ref().map_or(Cell::plain(""), |key| Cell::key(Kind::SharedStep, key)));
+        [Cell::plain(number), Cell::new(Style::Markdown, &step.action), Cell::new(Style::Markdown, expected)]
+            .into_iter()
+            .chain(from)
+            .collect::<Vec<_>>()
+    });
+    let data = case.data.split_first().map(|(header, rows)| Block::Table {
+        caption: "Data set".into(),
+        columns: header.clone(),
+        rows: rows.iter().map(|row| row.iter().map(Cell::plain).collect()).collect(),
+        more: None,
+    });
+    Ok(vec![Block::table("Steps", &["#", "Do", "Expect", "From"][..3 + usize::from(calls)], rows), data])
 }
 
 pub fn references(caption: &str, items: impl IntoIterator<Item = Reference>) -> Option<Block> {

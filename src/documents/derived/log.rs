@@ -10,7 +10,7 @@ use crate::results::listing::Row;
 use crate::results::suite_errors::{self, Among, SuiteError};
 use crate::runs::sheet::{Order, ResultFilter, Sheet};
 use crate::web::Paging;
-use crate::{links, runs};
+use crate::{links, runs, text};
 
 /// A log is its entries, so it shows more rows than other tables do.
 const ENTRY_LIMIT: usize = 1_000;
@@ -68,27 +68,51 @@ async fn entries(records: &Records<'_>, run: &Item) -> Result<Blocks> {
         .await?
         .results(access, &filter, Order::Recorded, &paging)
         .await?;
+    let others = runs::log::entries(access, &records.graph, run.id, false, &paging).await?;
+    let (total, mut table) =
+        (results.total + others.total, results.items.into_iter().map(result_row).collect::<Vec<_>>());
+    table.extend(others.items.into_iter().rev().map(|entry| {
+        let (sort, style) = if entry.is_note() {
+            (text::label(&entry.action), Style::Markdown)
+        } else {
+            ("Change".into(), Style::Plain)
+        };
+        [
+            Cell::time(entry.time),
+            Cell::plain(entry.author),
+            Cell::plain(""),
+            Cell::plain(sort),
+            Cell::plain(""),
+            Cell::new(style, entry.text),
+        ]
+    }));
+    table.sort_by(|a, b| a[0].text.cmp(&b[0].text));
+    let table = Block::table("Entries", &["Time", "By", "Case", "What", "Outcome", "Observed"], table);
     Ok(vec![
         suite_error_table(records, errors),
-        result_table("Results", results.items)
-            .map(|table| table.out_of(results.total, run.path() + "?all=true")),
+        table.map(|table| table.out_of(total, run.path() + "?all=true")),
     ])
 }
 
+fn result_row(result: Row) -> [Cell; 6] {
+    let variant = result.variant.as_ref().map_or_else(String::new, |variant| format!(" [{variant}]"));
+    let withdrawn = if result.withdrawn { "(withdrawn) " } else { "" };
+    [
+        Cell::time(result.executed_at),
+        Cell::plain(&result.author),
+        Cell::key(Kind::Case, &result.case),
+        Cell::plain(format!("{}{variant}", result.title)),
+        outcome(&result),
+        Cell::plain(format!("{withdrawn}{}", result.message.unwrap_or_default())),
+    ]
+}
+
 pub fn result_table(caption: &str, results: Vec<Row>) -> Option<Block> {
-    let rows = results.into_iter().map(|result| {
-        let variant = result.variant.as_ref().map_or_else(String::new, |variant| format!(" [{variant}]"));
-        let withdrawn = if result.withdrawn { "(withdrawn) " } else { "" };
-        [
-            Cell::time(result.executed_at),
-            Cell::plain(&result.author),
-            Cell::key(Kind::Case, &result.case),
-            Cell::plain(format!("{}{variant}", result.title)),
-            outcome(&result),
-            Cell::plain(format!("{withdrawn}{}", result.message.unwrap_or_default())),
-        ]
-    });
-    Block::table(caption, &["Time", "By", "Case", "Title", "Outcome", "Observed"], rows)
+    Block::table(
+        caption,
+        &["Time", "By", "Case", "Title", "Outcome", "Observed"],
+        results.into_iter().map(result_row),
+    )
 }
 
 pub fn outcome(result: &Row) -> Cell {

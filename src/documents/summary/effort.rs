@@ -50,7 +50,11 @@ impl Report<'_> {
             work.iter().filter(|work| work.by_hand == by_hand).map(|work| work.results).sum::<i64>()
         };
         let span = work.iter().map(|work| work.first).min().zip(work.iter().map(|work| work.last).max());
-        let machine = TimeDelta::milliseconds(work.iter().map(|work| work.duration_ms).sum());
+        let [machine, staff] = [false, true].map(|by_hand| {
+            TimeDelta::milliseconds(
+                work.iter().filter(|work| work.by_hand == by_hand).map(|work| work.duration_ms).sum(),
+            )
+        });
         let tasks = self.matrix.plan().and_then(|plan| plan.plan).into_iter().flat_map(|plan| &plan.tasks);
         let hours: f64 = tasks.filter_map(|task| task.hours).sum();
         let recorded = format!(
@@ -68,6 +72,10 @@ impl Report<'_> {
             ),
             Fact::new("Elapsed time", span.map(|(first, last)| Cell::plain(text::duration(last - first)))),
             Fact::new("Machine time", (!machine.is_zero()).then(|| Cell::plain(text::duration(machine)))),
+            Fact::new(
+                "Timed testing by hand",
+                (!staff.is_zero()).then(|| Cell::plain(text::duration(staff))),
+            ),
             Fact::new(
                 "Effort planned",
                 (hours > 0.0).then(|| Cell::plain(format!("{} hours", (hours * 100.0).round() / 100.0))),

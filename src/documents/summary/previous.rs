@@ -6,10 +6,10 @@ use crate::changes::Instant;
 use crate::documents::Records;
 use crate::documents::model::{Block, Cell};
 use crate::error::Result;
+use crate::incidents::{self, Brief};
 use crate::items::{Item, Kind};
 use crate::kinds::Summary;
 use crate::matrix::Matrix;
-use crate::runs::incidents::{self, Brief};
 use crate::text;
 use crate::web::pages::query;
 

@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+use crate::support::Reply;
 use fantoccini::elements::Element;
 use fantoccini::{Client, ClientBuilder, Locator};
 use hyper_util::client::legacy::connect::HttpConnector;
@@ -17,6 +18,7 @@ pub struct Chromium {
     runtime: Runtime,
     client: Client,
     driver: Child,
+    port: String,
     downloads: tempfile::TempDir,
 }
 
@@ -48,7 +50,7 @@ impl Chromium {
         builder.capabilities(capabilities.as_object().unwrap().clone());
         let runtime = Runtime::new().unwrap();
         let client = runtime.block_on(builder.connect(&format!("http://127.0.0.1:{port}"))).unwrap();
-        Self { runtime, client, driver, downloads }
+        Self { runtime, client, driver, downloads, port }
     }
 
     pub fn open(&self, url: &str) -> &Self {
@@ -95,6 +97,28 @@ impl Chromium {
     pub fn click(&self, words: &str) -> &Self {
         let target = self.find(&format!(r#"//*[self::a or self::button or self::summary][normalize-space(.)="{words}"] | //*[@aria-label="{words}"]"#));
         self.runtime.block_on(target.click()).unwrap();
+        self
+    }
+
+    /// Cuts the network, or brings it back.
+    pub fn set_offline(&self, offline: bool) -> &Self {
+        let session = self.runtime.block_on(self.client.session_id()).unwrap().unwrap();
+        let conditions =
+            json!({"network_conditions": {"offline": offline, "latency": 0, "throughput": 1 << 30}});
+        let address = format!("http://127.0.0.1:{}/session/{session}/chromium/network_conditions", self.port);
+        Reply::of(
+            reqwest::blocking::Client::builder().no_proxy().build().unwrap().post(address).json(&conditions),
+        )
+        .ok();
+        self
+    }
+
+    /// Waits until a script finds something true.
+    #[track_caller]
+    pub fn awaits(&self, expression: &str) -> &Self {
+        self.until(expression, || {
+            (self.script(&format!("return Boolean({expression})")) == true).then_some(())
+        });
         self
     }
 

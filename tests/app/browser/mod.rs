@@ -1,4 +1,7 @@
+mod accessibility;
 mod chromium;
+mod repository;
+mod runner;
 
 use crate::support::*;
 use chromium::Chromium;
@@ -6,8 +9,12 @@ use chromium::Chromium;
 const ESCAPE: &str = "\u{e00c}";
 
 fn signed_in(world: &World) -> Chromium {
+    signed_in_by(&world.link)
+}
+
+fn signed_in_by(link: &str) -> Chromium {
     let browser = Chromium::start();
-    browser.open(&world.link).fill("Password", PASSWORD).click("Continue").sees("Start a project");
+    browser.open(link).fill("Password", PASSWORD).click("Continue").sees("Projects");
     browser
 }
 
@@ -54,12 +61,12 @@ fn the_main_job_from_the_set_up_link_to_a_summary_report() {
         .go("Cases")
         .click("Tick TC-1")
         .click("Start a run with these")
-        .sees("TC-1Refund too much")
+        .sees("1 case, about 4 min")
         .fill("Build", "1.0");
-    browser.pick("Plan", "release", "TP-1").click("Create the run").sees("0 of 1 done");
+    browser.pick("Plan", "release", "TP-1").click("Start").sees("0 of 1 done");
     browser.press("c").press("The refund went through").press(ESCAPE).press("f").sees("1 of 1 done");
-    browser.press("c").press("And it was booked").press(ESCAPE).press("i").sees("Create the incident");
-    assert!(browser.value("Incident description").contains("The refund went through\n\nAnd it was booked"));
+    browser.press("i").sees("Create the incident");
+    assert!(browser.value("Incident description").contains("The refund went through"));
     browser.click("Create the incident").sees("Failed: Refund too much");
 
     let report = site.instance.folder.path().join("junit.xml");
@@ -90,30 +97,6 @@ fn the_main_job_from_the_set_up_link_to_a_summary_report() {
     browser
         .sees("Requirements with no case Requirement Title Priority Verdict Why REQ-3")
         .sees("Open incidents Incident Title Severity Status Fixed in INC-1");
-}
-
-#[test]
-fn a_run_takes_one_key_for_each_result_and_undoes_it() {
-    let world = World::new();
-    ["A", "B", "C"].iter().for_each(|key| world.add("cases", key, json!({})));
-    world.add("runs", "RUN", json!({"cases": ["A", "B", "C"]}));
-    let browser = signed_in(&world);
-    browser.open(&world.site.url("/p/p/runs/RUN")).press("p").sees("About B B revision 1");
-    browser
-        .press("c")
-        .press("Kept")
-        .press(ESCAPE)
-        .press("j")
-        .sees("About C C revision 1")
-        .press("k")
-        .sees("About B B revision 1");
-    browser.press("p").sees("2 of 3 done").press("u").sees("1 of 3 done").sees("About B B revision 1");
-    browser.press("s").sees("2 of 3 done").press("b").sees("Every case has a result").press("p");
-    let recorded = |field| world.column("/runs/RUN/results", field).join(" ");
-    assert_eq!(
-        ["case", "outcome", "comment", "attempt"].map(recorded),
-        ["A B C", "passed skipped blocked", "null Kept null", "1 1 1"]
-    );
 }
 
 #[test]

@@ -1,0 +1,165 @@
+//! The values that testers have measured, and their charts across builds.
+
+use std::collections::BTreeMap;
+
+use askama::Template;
+use chrono::{DateTime, Utc};
+use serde::Serialize;
+use utoipa::ToSchema;
+
+use super::StepResult;
+use crate::changes::Change;
+use crate::error::Result;
+use crate::kinds::Step;
+use crate::projects::Access;
+use crate::results::ResultId;
+use crate::text;
+
+const KEPT: i64 = 1_000;
+const POINTS: usize = 30;
+const CHARTS: usize = 12;
+
+#[derive(Serialize, ToSchema)]
+pub struct Measurement {
+    /// The id of its result.
+    pub result: String,
+    /// What the step said to do.
+    pub name: String,
+    pub variant: String,
+    pub environment: Option<String>,
+    pub build: Option<String>,
+    pub time: DateTime<Utc>,
+    pub value: f64,
+    pub unit: String,
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+}
+
+pub async fn store(
+    change: &mut Change<'_>,
+    case: i32,
+    variant: &str,
+    id: ResultId,
+    steps: impl Iterator<Item = (&Step, &StepResult)>,
+) -> Result<()> {
+    let measured: Vec<_> =
+        steps.zip(1..).filter_map(|((step, result), number)| Some((step, result.value?, number))).collect();
+    for (step, value, number) in measured {
+        let name = text::cut_middle(&text::one_line(&step.action), 200, "…").into_owned();
+        sqlx::query!(
+            "INSERT INTO measurements VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)",
+            change.project_id(),
+            case,
+            id.batch,
+            number,
+            id.range,
+            variant,
+            name,
+            step.unit,
+            value,
+            step.min,
+            step.max
+        )
+        .execute(change.db())
+        .await?;
+    }
+    Ok(())
+}
+
+/// A case's newest that stand, in the order of their builds.
+pub async fn list(access: &Access, case: i32) -> Result<Vec<Measurement>> {
+    let all = sqlx::query_as!(
+        Measurement,
+        r#"SELECT concat(batch_id, '.', range, '.1') AS "result!", name, variant, executed_at AS time, value, unit, min, max,
+                  (SELECT name FROM environments WHERE project_id = $1 AND id = environment_id) AS environment,
+                  (SELECT name FROM builds WHERE project_id = $1 AND id = build_id) AS build
+           FROM (SELECT * FROM measurements WHERE project_id = $1 AND case_id = $2 ORDER BY batch_id DESC LIMIT $3) newest
+           JOIN batches ON (batches.project_id, batches.id) = ($1, batch_id) JOIN runs ON (runs.project_id, runs.id) = ($1, run_id)
+           WHERE NOT EXISTS (SELECT FROM withdrawals WHERE project_id = $1 AND batch_id = newest.batch_id)
+             AND NOT (SELECT archived FROM items WHERE project_id = $1 AND id = run_id)
+           ORDER BY place_time, place_batch, batch_id, step"#,
+        access.project_id(),
+        case,
+        KEPT
+    );
+    Ok(all.fetch_all(access.pool()).await?)
+}
+
+/// One step's values, for one variant in one environment. It is drawn 600 wide and 150 high.
+#[derive(Template)]
+#[template(path = "cases/chart.html")]
+pub struct Chart {
+    base: String,
+    title: String,
+    points: Vec<Point>,
+    /// The newest limits, each with its height.
+    limits: Vec<(String, f64)>,
+}
+
+impl askama::filters::HtmlSafe for Chart {}
+
+struct Point {
+    x: f64,
+    y: f64,
+    is_within: bool,
+    label: String,
+    of: Measurement,
+}
+
+pub async fn charts(access: &Access, case: i32) -> Result<Vec<Chart>> {
+    let mut series: BTreeMap<String, Vec<Measurement>> = BTreeMap::new();
+    for one in list(access, case).await? {
+        let parts = [&one.name, &one.variant, one.environment.as_deref().unwrap_or_default(), &one.unit];
+        series
+            .entry(parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" · "))
+            .or_default()
+            .push(one);
+    }
+    Ok(series
+        .into_iter()
+        .take(CHARTS)
+        .map(|(title, mut all)| {
+            chart(access.path(""), title, all.split_off(all.len().saturating_sub(POINTS)))
+        })
+        .collect())
+}
+
+fn chart(base: String, title: String, all: Vec<Measurement>) -> Chart {
+    let limits: Vec<_> = all
+        .last()
+        .into_iter()
+        .flat_map(|last| [("at least", last.min), ("at most", last.max)])
+        .filter_map(|(name, limit)| Some((name, limit?)))
+        .collect();
+    let values = all.iter().map(|one| one.value).chain(limits.iter().map(|(_, limit)| *limit));
+    let (low, high) =
+        values.fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
+    let (y, count) = (
+        |value: f64| {
+            if high > low {
+                115.0 - 95.0 * (value / 2.0 - low / 2.0) / (high / 2.0 - low / 2.0)
+            } else {
+                65.0
+            }
+        },
+        all.len(),
+    );
+    let points = all.into_iter().enumerate().map(|(index, of)| Point {
+        x: 90.0 + 500.0 * (index as f64 + 0.5) / count as f64,
+        y: y(of.value),
+        is_within: of.min.is_none_or(|min| of.value >= min) && of.max.is_none_or(|max| of.value <= max),
+        label: if (count - 1 - index) % count.div_ceil(6) == 0 {
+            text::cut_middle(&of.build.clone().unwrap_or(of.time.format("%-d %b").to_string()), 12, "…")
+                .into()
+        } else {
+            String::new()
+        },
+        of,
+    });
+    Chart {
+        base,
+        title,
+        points: points.collect(),
+        limits: limits.iter().map(|(name, limit)| (format!("{name} {limit}"), y(*limit))).collect(),
+    }
+}
