@@ -14,6 +14,7 @@ export function elapsed() {
 
 export function restartTimer() {
   [before, since] = [0, performance.now()];
+  tick();
 }
 
 on("click", "[data-timer]", HTMLElement, () => {

@@ -1,5 +1,6 @@
 //! Times imports and the heavy reads on the release binary, over HTTP, with its private PostgreSQL
-//! and durability on. Run it with `cargo bench`; docs/performance.md has the figures.
+//! and durability on. Run it with `cargo bench`, perhaps followed by `imports`, `history` or
+//! `repository`; docs/performance.md has the figures.
 
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/app/support/api.rs"]
@@ -8,6 +9,7 @@ mod api;
 #[path = "../../tests/app/support/process.rs"]
 mod process;
 mod reports;
+mod repository;
 
 use std::time::{Duration, Instant};
 
@@ -33,8 +35,18 @@ fn main() {
     let pages = api::join(&link, "only for the benchmark");
     let token = instance.run(&["token", "add", "bench@example.test"]);
 
-    imports(&instance, &mut server, &token);
-    history(&instance, &mut server, &token, &pages);
+    let parts: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let wanted = |part: &str| parts.is_empty() || parts.iter().any(|given| given == part);
+    if wanted("imports") {
+        imports(&instance, &mut server, &token);
+    }
+    if wanted("history") {
+        history(&instance, &mut server, &token, &pages);
+    }
+    if wanted("repository") {
+        repository::measure(&Api::new(&server.url, token), &server.url, &pages);
+        show_peak_memory(&server);
+    }
 }
 
 fn timed<T>(work: impl FnOnce() -> T) -> Duration {
@@ -51,6 +63,18 @@ fn median(round: impl FnMut(usize) -> Duration) -> Duration {
 
 fn show(what: &str, time: Duration) {
     println!("{what:<62}{:>8.0} ms", time.as_secs_f64() * 1_000.0);
+}
+
+/// Times each read through the API, and then its page, which has the same path unless it names one.
+fn compare(project: &Api, pages: &Client, base: &str, reads: &[(&str, String, String)]) {
+    for (what, call, page) in reads {
+        let page = format!("{base}{}", if page.is_empty() { call } else { page });
+        let times = [project.request("GET", call), pages.get(page)].map(|request| {
+            let read = || assert_eq!(Reply::of(request.try_clone().unwrap()).status, 200, "{what}");
+            median(|_| timed(read)).as_secs_f64() * 1_000.0
+        });
+        println!("{what:<62}{:>8.0} ms{:>8.0} ms", times[0], times[1]);
+    }
 }
 
 /// Starts the server again, so that it has nothing in memory.
@@ -213,19 +237,8 @@ fn history(instance: &Instance, server: &mut Serving, token: &str, pages: &Clien
             ("A test log of 20,000", format!("/runs/{run}/document"), String::new()),
             ("A case", "/cases/TC-10000".into(), String::new()),
             ("The list of cases", "/cases".into(), String::new()),
-            ("Search", "/search?q=module_12+refund".into(), String::new()),
         ];
-        for (what, call, page) in reads {
-            let page = format!("{}/p/history{}", server.url, if page.is_empty() { &call } else { &page });
-            let times = [project.request("GET", &call), pages.get(page)].map(|request| {
-                median(|_| {
-                    timed(|| assert_eq!(Reply::of(request.try_clone().unwrap()).status, 200, "{what}"))
-                })
-                .as_secs_f64()
-                    * 1_000.0
-            });
-            println!("{what:<62}{:>8.0} ms{:>8.0} ms", times[0], times[1]);
-        }
+        compare(&project, pages, &format!("{}/p/history", server.url), &reads);
         for (what, path) in [
             ("summary as PDF", format!("/summaries/{summary}/document?format=pdf")),
             ("summary as DOCX", format!("/summaries/{summary}/document?format=docx")),
