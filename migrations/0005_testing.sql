@@ -106,7 +106,10 @@ CREATE TABLE fixes (
     build_id integer NOT NULL,
     environment_id integer,
     variant text,
-    verified_by integer,
+    -- The batches with its retests, once it is verified.
+    verified_by integer[],
+    -- Whether results have come or gone since it was last judged.
+    due boolean NOT NULL DEFAULT false,
     PRIMARY KEY (project_id, incident_id)
 );
-CREATE INDEX ON fixes (project_id, verified_by);
+

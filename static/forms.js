@@ -5,6 +5,8 @@ import { forgetDraft } from "./drafts.js";
 import { element, on } from "./events.js";
 import { ask } from "./why.js";
 
+/** @typedef {{detail: string, field?: string}} Problem */
+
 on("submit", "form[method=post]:not([data-result], [data-quick])", HTMLFormElement, async (form, event) => {
   event.preventDefault();
   const button = event.submitter;
@@ -105,16 +107,24 @@ async function answer(form, response) {
 }
 
 /**
+ * @param {Problem} problem
+ * @returns {string} without the name of its field, unless that says in which row it is
+ */
+export function plainly({ detail, field }) {
+  return field?.includes("[") ? detail : detail.replace(`${field}: `, "");
+}
+
+/**
  * @param {HTMLFormElement} form
- * @param {{detail: string, field?: string}} problem
+ * @param {Problem} problem
  */
 export function showProblem(form, { detail, field }) {
   for (const old of form.querySelectorAll(".problem")) old.remove();
   for (const old of form.querySelectorAll("[aria-invalid]")) old.ariaInvalid = null;
   const control = form.elements.namedItem(field?.replace(/\[.*/, "") ?? "");
-  const message = element("p", { className: "problem", role: "alert" }, detail);
+  const message = element("p", { className: "problem", role: "alert" }, plainly({ detail, field }));
   if (control instanceof HTMLElement && control.getAttribute("type") !== "hidden") {
-    if (field === control.getAttribute("name")) message.textContent = detail.replace(`${field}: `, "");
+    
     control.closest("details")?.setAttribute("open", "");
     control.ariaInvalid = "true";
     control.focus();
@@ -143,4 +153,14 @@ on("submit", "form:not([method])", HTMLFormElement, (form, event) => {
 // Enter in a field presses a form's first button, which in the runner would record a pass.
 on("keydown", "form[data-no-default] input:not([type=file])", HTMLInputElement, (_, event) => {
   if (event.key === "Enter") event.preventDefault();
+});
+
+// Where decimals follow a point, a number field drops a comma without a word, so that 1,5 would become 15.
+on("beforeinput", "input[type=number]", HTMLInputElement, (input, event) => {
+  if (event.data?.includes(",") && !(1.5).toLocaleString().includes(",")) {
+    input.setCustomValidity("Type it again with no comma. Decimals follow a point.");
+    input.reportValidity();
+  } else if (event.inputType.startsWith("delete")) {
+    input.setCustomValidity("");
+  }
 });

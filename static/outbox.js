@@ -2,9 +2,9 @@
 // network, an expired sign-in or a closed tab. Each carries a token, so that sending it twice stores it once.
 
 import { element } from "./events.js";
-import { post } from "./forms.js";
+import { plainly, post } from "./forms.js";
 
-/** @typedef {{url: string, fields: [string, string][], label: string, line: string, refusal?: string}} Entry */
+/** @typedef {{url: string, fields: [string, string][], label: string, line: string, refusal?: string, fault?: string}} Entry */
 
 const RETRY_MS = 2000;
 const PREFIX = `outbox:${document.body.dataset.user}:`;
@@ -55,12 +55,13 @@ async function sendAll() {
       document.dispatchEvent(new Event("sent"));
       continue;
     }
-    const detail = await response?.json().then((problem) => problem.detail, () => undefined);
-    if (!response || !detail || response.status === 401 || response.status === 429 || response.status >= 500) {
+    /** @type {import("./forms.js").Problem | undefined} */
+    const problem = await response?.json().catch(() => undefined);
+    if (!response || !problem?.detail || response.status === 401 || response.status === 429 || response.status >= 500) {
       obstacle = response?.status === 401 ? "You are signed out: sign in again in another tab." : "The server cannot be reached.";
       return;
     }
-    localStorage.setItem(key, JSON.stringify({ ...entry, refusal: detail }));
+    localStorage.setItem(key, JSON.stringify({ ...entry, refusal: plainly(problem), fault: problem.field }));
   }
 }
 
@@ -81,8 +82,10 @@ function show() {
  * @returns {HTMLParagraphElement}
  */
 function refused(key, entry) {
+    const isClash = entry.fault === "keep_failure";
+  const fields = entry.fields.filter(([name]) => !isClash || name !== entry.fault);
   const settle = (/** @type {boolean} */ again) => () => {
-    if (again) localStorage.setItem(key, JSON.stringify({ ...entry, refusal: undefined }));
+    if (again) localStorage.setItem(key, JSON.stringify({ ...entry, fields, refusal: undefined }));
     else localStorage.removeItem(key);
     flush().then(() => document.dispatchEvent(new Event("sent")));
   };
@@ -91,7 +94,7 @@ function refused(key, entry) {
     "p",
     { className: "actions" },
     element("span", { className: "grow" }, `Not recorded: ${entry.label}. ${entry.refusal} ${typed.length > 0 ? `You wrote: ${typed.join(" / ")}` : ""}`),
-    element("button", { type: "button", onclick: settle(true) }, "Try again"),
+    element("button", { type: "button", onclick: settle(true) }, isClash ? "Replace that result" : "Try again"),
     element("button", { type: "button", className: "quiet", onclick: settle(false) }, "Discard it"),
   );
 }

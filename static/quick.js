@@ -2,7 +2,7 @@
 
 import { forgetDraft } from "./drafts.js";
 import { element, on } from "./events.js";
-import { post } from "./forms.js";
+import { plainly, post } from "./forms.js";
 
 let queue = Promise.resolve();
 
@@ -11,21 +11,37 @@ on("submit", "form[data-quick]", HTMLFormElement, (form, event) => {
   const input = form.querySelector("input[name=title]");
   if (!(input instanceof HTMLInputElement)) return;
   const body = new URLSearchParams([...new FormData(form)].map(([name, value]) => [name, String(value)]));
-  const title = input.value;
-  const line = element("li", { ariaBusy: "true" }, title);
+  const line = element("li", {});
   form.nextElementSibling?.prepend(line);
   input.value = "";
   forgetDraft(form);
-  // One at a time, so that keys come in the order of typing.
-  queue = queue.then(async () => {
-    const response = await post(form.action, body).catch(() => undefined);
-    const href = response?.headers.get("Location");
-    const key = decodeURIComponent(href?.split("/").at(-1) ?? "");
-    if (href) line.replaceChildren(element("a", { className: "key", href }, key), ` ${title} `, element("a", { href: `${href}/edit` }, "Add steps"));
-    else line.append(element("span", { className: "problem" }, ` Not added. ${await response?.json().then(({ detail }) => detail, () => "") ?? "The server did not answer."}`));
-    line.ariaBusy = null;
-    document.querySelector(".empty")?.remove();
-  });
+  send(form.action, body, line);
 });
 
-addEventListener("beforeunload", (event) => document.querySelector(".added [aria-busy]") && event.preventDefault());
+/**
+ * One at a time, so that keys come in the order of typing. A title that is not added stays on its line.
+ * @param {string} address
+ * @param {URLSearchParams} body
+ * @param {HTMLLIElement} line
+ */
+function send(address, body, line) {
+  const title = body.get("title") ?? "";
+  line.replaceChildren(title);
+  line.ariaBusy = "true";
+  queue = queue.then(async () => {
+    const response = await post(address, body).catch(() => undefined);
+    const href = response?.headers.get("Location");
+    if (href) {
+      const key = decodeURIComponent(href.split("/").at(-1) ?? "");
+      line.replaceChildren(element("a", { className: "key", href }, key), ` ${title} `, element("a", { href: `${href}/edit` }, "Add steps"));
+      document.querySelector(".empty")?.remove();
+    } else {
+      const cause = (await response?.json().then(plainly, () => "")) ?? "The server did not answer.";
+      const again = element("button", { type: "button", className: "quiet", onclick: () => send(address, body, line) }, "Try again");
+      line.append(element("span", { className: "problem" }, ` Not added. ${cause} `), again);
+    }
+    line.ariaBusy = null;
+  });
+}
+
+addEventListener("beforeunload", (event) => document.querySelector(".added :is([aria-busy], .problem)") && event.preventDefault());

@@ -6,7 +6,7 @@ import { element, fetchMarkup, on } from "./events.js";
 import { showProblem } from "./forms.js";
 import { refresh } from "./live.js";
 import { enqueue, entries, field, flush, stored } from "./outbox.js";
-import { unmeasured } from "./steps.js";
+import { outcomeOf, unmeasured } from "./steps.js";
 import { localizeTimes } from "./times.js";
 import { elapsed, restartTimer } from "./timers.js";
 
@@ -17,10 +17,16 @@ const cards = new Map();
 const recorded = [];
 /** The marks that the list may not show yet, by line. @type {Map<string, {outcome: string, until: number}>} */
 const marks = new Map();
+/** How the server last said that each line stands. @type {Map<string, string>} */
+const standings = new Map();
 let open = "";
 
 const runner = () => document.querySelector("[data-runner]")?.getAttribute("data-runner") ?? "";
 const links = () => [...document.querySelectorAll("a[data-line]")].map((link) => ({ link, line: link.getAttribute("data-line") ?? "" }));
+
+const isBad = (/** @type {import("./outbox.js").Entry} */ entry) => ["failed", "blocked"].includes(field(entry, "outcome"));
+/** Once a tester is at work on another case, the key for an incident is about that one. */
+const releaseIncidentKey = () => document.querySelector("#last [data-key=i]")?.removeAttribute("data-key");
 
 /** @returns {string[]} the lines with no result, from the open one on and then from the top */
 function waiting() {
@@ -43,6 +49,25 @@ async function card(line) {
 
 async function fetchAhead() {
   for (const line of [open, ...waiting().slice(0, AHEAD)]) if (line && !(await card(line))) return;
+}
+
+/**
+ * Follows a change to a line's results. On the open card, what is being typed stays.
+ * @param {string} line
+ */
+async function renew(line) {
+  cards.delete(line);
+  const fresh = line === open && (await card(line))?.querySelector("[data-recorded]");
+  if (fresh && line === open) document.querySelector("[data-recorded]")?.replaceWith(fresh.cloneNode(true));
+  localizeTimes();
+}
+
+function noteStandings() {
+  for (const { link, line } of links()) {
+    const standing = link.querySelector(".mark")?.className ?? "";
+    if ((standings.get(line) ?? standing) !== standing) renew(line);
+    standings.set(line, standing);
+  }
 }
 
 function markList() {
@@ -95,7 +120,7 @@ function showLast(resolved) {
   bar?.toggleAttribute("hidden", !last);
   if (!last) return;
   bar?.replaceChildren(element("span", { className: "grow" }, last.label), button("Undo", "u", undo));
-  if (["failed", "blocked"].includes(field(last, "outcome"))) bar?.append(button(resolved ? `Reopen ${resolved}?` : "Raise its incident", "i", () => raise(last)));
+  if (isBad(last)) bar?.append(button(resolved ? `Reopen ${resolved}?` : "Raise its incident", "i", () => raise(last)));
 }
 
 /** @param {import("./outbox.js").Entry} entry */
@@ -108,7 +133,9 @@ async function raise(entry) {
 function undo() {
   const last = recorded.pop();
   if (!last) return;
-  enqueue({ url: `${runner()}/undo`, fields: [["token", field(last, "token")]], label: `undoing ${last.label}`, line: last.line });
+  enqueue({ url: `${runner()}/undo`, fields: [["token", field(last, "token")]], label: `undoing ${last.label}`, line: last.line }).then(
+    () => entries().length === 0 && renew(last.line),
+  );
   keepDraft(last.url, last.line, last.fields);
   showLast();
   show(last.line);
@@ -118,8 +145,7 @@ on("submit", "form[data-result]", HTMLFormElement, (form, event) => {
   event.preventDefault();
   if (form.ariaBusy === "true") return;
   const data = new FormData(form, event.submitter);
-  const worse = ["failed", "blocked"].find((outcome) => data.get("outcome") === outcome || data.getAll("steps.outcome").includes(outcome));
-  data.set("outcome", worse ?? String(data.get("outcome")));
+  data.set("outcome", outcomeOf(form, String(data.get("outcome"))));
   const lacking = data.get("outcome") === "passed" && unmeasured(form);
   if (lacking) {
     showProblem(form, { detail: "A pass needs the measured value." });
@@ -128,10 +154,13 @@ on("submit", "form[data-result]", HTMLFormElement, (form, event) => {
   }
   data.set("token", crypto.getRandomValues(new BigUint64Array(2)).join("-"));
   data.set("duration_ms", String(elapsed()));
-  const line = open;
+    const line = open;
+  const knowsOfFailure = form.querySelector("[data-recorded=bad]") || recorded.some((own) => own.line === line && isBad(own));
+  if (!knowsOfFailure) data.set("keep_failure", "true");
+
   const resolved = form.closest("[data-card]")?.getAttribute("data-resolved") ?? "";
   const entry = { url: `${runner()}/results`, fields: fieldsOf(data), label: `${line} ${data.get("outcome")}`, line };
-  enqueue(entry).then(() => entries().length === 0 && cards.delete(line));
+  enqueue(entry).then(() => entries().length === 0 && renew(line));
   recorded.push(entry);
   forgetDraft(form);
   markList();
@@ -147,23 +176,28 @@ function fieldsOf(data) {
   return [...data].map(([name, value]) => [name, String(value)]);
 }
 
-// Once a tester is at work on the next case, the key for an incident is about that one.
-on("input", "form[data-result]", HTMLFormElement, () => document.querySelector("#last [data-key=i]")?.removeAttribute("data-key"));
+on("input", "form[data-result]", HTMLFormElement, releaseIncidentKey);
+
+// The second half of a double click would land on the next case.
+on("click", ".outcomes button", HTMLElement, (_, event) => event.detail > 1 && event.preventDefault());
 
 on("click", "a[data-line]", HTMLElement, (link, event) => {
   if (event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
+    releaseIncidentKey();
   show(link.dataset.line ?? "");
 });
 
 on("click", "[data-move]", HTMLElement, async (button) => {
   const all = links();
   const next = all[all.findIndex(({ line }) => line === open) + Number(button.dataset.move)];
+    releaseIncidentKey();
   if (next) await show(next.line);
   if (document.querySelector("#lines > p")) refresh(true);
 });
 
 document.addEventListener("refreshed", () => {
+  noteStandings();
   markList();
   // The list may have been filtered, cut short, or added to.
   if (runner() && !open && waiting().length > 0) show(waiting()[0] ?? "");
@@ -172,6 +206,7 @@ document.addEventListener("refreshed", () => {
 export function startRunner() {
   if (!runner()) return;
   open = document.querySelector("[data-card]")?.getAttribute("data-card") ?? "";
+  noteStandings();
   markList();
   restartTimer();
   fetchAhead();

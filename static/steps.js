@@ -11,6 +11,27 @@ export function unmeasured(form) {
 }
 
 /**
+ * @param {HTMLInputElement} input a measurement
+ * @returns {boolean}
+ */
+function isBeyondLimits({ value, dataset: { min, max } }) {
+  return value !== "" && (Number(value) < Number(min || "-Infinity") || Number(value) > Number(max || "Infinity"));
+}
+
+/**
+ * What the server will make of it, so that the runner can say so at once and without a network.
+ * @param {HTMLFormElement} form
+ * @param {string} given
+ * @returns {string}
+ */
+export function outcomeOf(form, given) {
+  const marked = [...form.querySelectorAll("select")].map((select) => select.value);
+  const measured = [...form.querySelectorAll("input")].some((input) => "min" in input.dataset && isBeyondLimits(input)) ? "failed" : "";
+  const worse = ["failed", "blocked"].find((outcome) => [given, measured, ...marked].includes(outcome));
+  return worse ?? (marked.length > 0 && marked.every((outcome) => outcome === "skipped") ? "skipped" : given);
+}
+
+/**
  * @param {Element | null | undefined} step
  * @param {string} outcome
  */
@@ -30,10 +51,8 @@ on("click", "[data-step]", HTMLElement, (button) => {
   if (button.dataset.step === "failed") step?.querySelector("textarea")?.focus();
 });
 
-// The server judges the value too. This shows at once what it will say.
 on("input", ".steps input[data-min]", HTMLInputElement, (input) => {
-  const [value, min, max] = [input.value, input.dataset.min || "-Infinity", input.dataset.max || "Infinity"].map(Number);
-  mark(input.closest("li"), input.value === "" ? "" : value >= min && value <= max ? "passed" : "failed");
+  mark(input.closest("li"), input.value && (isBeyondLimits(input) ? "failed" : "passed"));
 });
 
 on("keydown", ".steps input[data-min]", HTMLInputElement, (input, event) => event.key === "Enter" && input.blur());

@@ -11,7 +11,14 @@ export function refreshTables() {
   document.querySelector("form[data-bulk]")?.classList.toggle("idle", !all && ticked === 0);
 }
 
-on("change", "input[form=bulk], form[data-bulk] [name=all]", HTMLInputElement, refreshTables);
+/** @param {HTMLInputElement} box */
+function follow(box) {
+  // Leaving a row out means that not all are wanted.
+  if (!box.checked) Object.assign(document.querySelector("form[data-bulk] [name=all]") ?? {}, { checked: false });
+  refreshTables();
+}
+
+on("change", "input[form=bulk], form[data-bulk] [name=all]", HTMLInputElement, follow);
 
 // A menu closes when another place is clicked, and on Escape.
 document.addEventListener("click", (event) => {
@@ -27,7 +34,7 @@ on("keydown", "details.drop[open]", HTMLDetailsElement, (menu, event) => {
 
 on("change", "input[data-all]", HTMLInputElement, (all) => {
   for (const box of document.getElementsByName(all.dataset.all ?? "")) Object.assign(box, { checked: all.checked });
-  refreshTables();
+  follow(all);
 });
 
 on("click", "[data-fold]", HTMLElement, (button) => {
@@ -38,4 +45,10 @@ on("click", "[data-fold]", HTMLElement, (button) => {
     branch.hidden = depth > foldedDepth;
     if (!branch.hidden) foldedDepth = branch.querySelector("[aria-expanded=false]") ? depth : Infinity;
   }
+});
+
+on("input", "[data-view-name]", HTMLInputElement, (input) => {
+  const same = (/** @type {Element} */ view) => view.textContent?.toLowerCase() === input.value.trim().toLowerCase();
+  const taken = [...(input.closest(".panel")?.querySelectorAll("a") ?? [])].some(same);
+  input.form?.setAttribute("data-confirm", taken ? `Replace the view ${input.value} for everyone?` : "");
 });

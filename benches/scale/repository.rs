@@ -15,7 +15,8 @@ const TENTH: usize = CASES / 10;
 pub fn measure(api: &Api, url: &str, pages: &Client) {
     let project = api.new_project("repository");
     for number in 0..100 {
-        project.post("/requirements", json!({"key": format!("R-{number}"), "title": format!("Thing {number}")}));
+        project
+            .post("/requirements", json!({"key": format!("R-{number}"), "title": format!("Thing {number}")}));
     }
     import(&project, "build=1", Suite { tests: CASES, requirements: 100 }.report(0, 0));
     project.call("PUT", "/custom-fields", json!({"kind": "case", "name": "effort", "type": "number"})).ok();
@@ -26,7 +27,8 @@ pub fn measure(api: &Api, url: &str, pages: &Client) {
         .map(|part| {
             let keys: Vec<String> = (1..=TENTH).map(|n| format!("TC-{}", (n - 1) * 10 + part + 1)).collect();
             let priority = ["critical", "high", "medium", "low"][part % 4];
-            let fields = json!({"folder": format!("Part {part}"), "priority": priority, "effort": part});
+            let fields =
+                json!({"folder": format!("Part {part}"), "priority": priority, "custom": {"effort": part}});
             bulk(json!({"action": "edit", "keys": keys, "fields": fields, "add_tags": [format!("t{part}")]}))
         })
         .collect();
@@ -37,11 +39,15 @@ pub fn measure(api: &Api, url: &str, pages: &Client) {
         "Tagging all 10,000 that match",
         median(|round| bulk(json!({"action": "edit", "q": part(round), "add_tags": ["seen"]}))),
     );
-    show("Linking 10,000", median(|round| bulk(json!({"action": "link", "q": part(round), "requirement": "R-0"}))));
+    show(
+        "Linking 10,000",
+        median(|round| bulk(json!({"action": "link", "q": part(round), "requirement": "R-0"}))),
+    );
 
     let mut run = String::new();
     let start = |round| {
-        let body = json!({"from": "filter", "q": part(round), "build": "2", "testers": ["bench@example.test"]});
+        let body =
+            json!({"from": "filter", "q": part(round), "build": "2", "testers": ["bench@example.test"]});
         timed(|| run = project.post("/runs/start", body)["items"][0]["key"].as_str().unwrap().to_owned())
     };
     show("Starting a run of 10,000", median(start));
@@ -62,7 +68,11 @@ pub fn measure(api: &Api, url: &str, pages: &Client) {
         ("  by verdict", "/cases?q=verdict:failed".into(), String::new()),
         ("  by requirement", "/cases?q=requirement:R-7".into(), String::new()),
         ("Search", "/search?q=odule_12+refund".into(), String::new()),
-        ("The picker, after one letter", "/search?q=e&kind=case&limit=12".into(), "/suggestions?q=e&kind=case&limit=12".into()),
+        (
+            "The picker, after one letter",
+            "/search?q=e&kind=case&limit=12".into(),
+            "/suggestions?q=e&kind=case&limit=12".into(),
+        ),
     ];
     compare(&project, pages, &format!("{url}/p/repository"), &reads);
     let after_an_edit = |round: usize| {
@@ -70,7 +80,10 @@ pub fn measure(api: &Api, url: &str, pages: &Client) {
         timed(|| project.get("/cases?sort=title"))
     };
     show("The list by title, just after an edit", median(after_an_edit));
-    show("What needs retesting", timed(|| project.post("/runs/start", json!({"automated": true, "dry_run": true}))));
+    show(
+        "What needs retesting",
+        timed(|| project.post("/runs/start", json!({"automated": true, "dry_run": true}))),
+    );
     show("Copying 10,000", bulk(json!({"action": "copy", "q": part(9)})));
     show("Archiving 10,000", bulk(json!({"action": "archive", "q": part(8)})));
 }

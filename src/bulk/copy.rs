@@ -37,6 +37,10 @@ pub async fn copy(change: &mut Change<'_>, kind: Kind, items: &[Item], patch: &P
 fn content(item: &Item, patch: &Patch) -> Result<Content> {
     let mut content = patch.on(item)?;
     content.0.remove("aliases");
+    // A copy has none of its original's results, and so no retest.
+    if content.0.remove("verified_in").is_some() {
+        content.0.remove("status");
+    }
     if content.text("folder") == item.content.text("folder") {
         content
             .set("title", format!("{} (copy)", text::cut_middle(item.title(), text::TITLE_LIMIT - 7, "…")));

@@ -90,7 +90,8 @@ pub struct StepResult {
     pub value: Option<f64>,
 }
 
-/// Judges the measurements, and gives the whole result's outcome: never better than a step that failed or was blocked.
+/// Judges the measurements, and gives the whole result's outcome: never better than a step that failed or was
+/// blocked, and no pass if every step was skipped.
 pub fn judge(script: &[Step], results: &mut Vec<StepResult>, given: Option<Outcome>) -> Result<Outcome> {
     if results.len() > script.len() {
         return Err(Error::field(
@@ -125,14 +126,16 @@ pub fn judge(script: &[Step], results: &mut Vec<StepResult>, given: Option<Outco
         .filter_map(|result| result.outcome)
         .filter(|outcome| *outcome <= Outcome::Blocked)
         .min();
-    let all_passed = (!results.is_empty()
-        && results.iter().all(|result| result.outcome == Some(Outcome::Passed)))
-    .then_some(Outcome::Passed);
+    let all = |outcome| {
+        (!results.is_empty() && results.iter().all(|result| result.outcome == Some(outcome)))
+            .then_some(outcome)
+    };
     let outcome = bad
         .into_iter()
+        .chain(all(Outcome::Skipped))
         .chain(given)
         .min()
-        .or(all_passed)
+        .or(all(Outcome::Passed))
         .ok_or_else(|| Error::field("outcome", "Give the outcome, or one for every step."))?;
     let unmeasured = script
         .iter()

@@ -5,10 +5,12 @@ use std::collections::BTreeSet;
 use serde_json::Value;
 
 use crate::changes::Change;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::items::store::{self, Weight};
 use crate::items::{Content, Item, Kind};
-use crate::links;
+use crate::{links, text};
+
+const STEP_LIMIT: usize = 1_000;
 
 fn copies(key: &str, shared: &Content) -> impl Iterator<Item = Content> {
     shared.rows("steps").into_iter().map(move |mut step| {
@@ -30,6 +32,21 @@ pub async fn copy_in(change: &mut Change<'_>, case: &mut Content) -> Result<()> 
             key,
             &store::get(change.project_id(), change.db(), Some(Kind::SharedStep), key).await?.content,
         ));
+    }
+    set_called(case, called)
+}
+
+fn set_called(case: &mut Content, called: Vec<Content>) -> Result<()> {
+    let length = |step: &Content| match step.text("shared") {
+        "" => 1,
+        key => called.iter().filter(|called| called.text("shared") == key).count(),
+    };
+    let count: usize = case.rows("steps").iter().map(length).sum();
+    if count > STEP_LIMIT {
+        let title = text::quoted(case.text("title"));
+        let detail =
+            format!("With those that it calls, {title} would have {count} steps. The most is {STEP_LIMIT}.");
+        return Err(Error::field("steps", detail));
     }
     case.set("called_steps", called);
     Ok(())
@@ -54,8 +71,8 @@ pub async fn pass_on(change: &mut Change<'_>, shared: &Item, new: &Content, weig
         called.retain(|step| step.text("shared") != shared.key);
         called.extend(copies(&shared.key, new));
         called.sort_by(|a, b| a.text("shared").cmp(b.text("shared")));
-        content.set("called_steps", called);
-        (case, content)
+        set_called(&mut content, called)?;
+        Ok((case, content))
     });
-    store::revise(change, Kind::Case, &edits.collect::<Vec<_>>(), weight).await
+    store::revise(change, Kind::Case, &edits.collect::<Result<Vec<_>>>()?, weight).await
 }

@@ -29,6 +29,7 @@ pub struct Change<'a> {
     previous_hash: Vec<u8>,
     content: Sha256,
     alters_graph: bool,
+    fixes_due: bool,
     _turn: Option<OwnedMutexGuard<()>>,
 }
 
@@ -91,6 +92,7 @@ impl<'a> Change<'a> {
             previous_hash,
             content: Sha256::new(),
             alters_graph: false,
+            fixes_due: false,
             _turn: None,
         })
     }
@@ -131,7 +133,27 @@ impl<'a> Change<'a> {
         self.content.update(bytes);
     }
 
-    pub async fn commit(mut self, entry: Entry) -> Result<()> {
+    /// Says that fixes are to be judged once this change is committed.
+    pub fn makes_fixes_due(&mut self) {
+        self.fixes_due = true;
+    }
+
+    pub async fn commit(self, entry: Entry) -> Result<()> {
+        let (access, fixes_due) = (self.access, self.fixes_due);
+        self.commit_alone(entry).await?;
+        // The change is stored whatever comes of this, and the fixes stay due until they are judged.
+        if fixes_due && let Err(error) = Box::pin(crate::incidents::fixes::review(access)).await {
+            tracing::error!("Fixes could not be judged: {error:?}");
+        }
+        Ok(())
+    }
+
+    /// Stores bookkeeping that is no change to the project, and takes no number.
+    pub async fn keep_unrecorded(self) -> Result<()> {
+        Ok(self.transaction.commit().await?)
+    }
+
+    pub async fn commit_alone(mut self, entry: Entry) -> Result<()> {
         let (project, number, user) = (self.project_id(), self.number(), self.access.user().id);
         let reason = text::line("reason", &entry.why.reason.unwrap_or_default(), text::TITLE_LIMIT)?;
         // From taking its time until it is visible, the change holds a lock that `Moment::at` waits for.

@@ -17,7 +17,8 @@ use crate::projects::{Access, Role};
 use crate::web::pages::query;
 use crate::{bulk, text};
 
-const PATH_LIMIT: usize = 1_000;
+/// Its folded form, at up to six bytes for a character, must fit an index entry.
+const PATH_LIMIT: usize = 400;
 const DEPTH_LIMIT: usize = 20;
 
 /// A path without empty parts, or spaces around its slashes.

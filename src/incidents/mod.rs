@@ -13,10 +13,17 @@ use crate::kinds::{self, Severity, Status};
 use crate::projects::Access;
 use crate::{inbox, links};
 
+/// The fields that say what a retest has to be.
+const FIX: [&str; 4] = ["fixed_in", "case", "variant", "environment"];
+
 /// Keeps an incident's status and the fields that go with it in step.
 pub fn settle(new: &mut Content, old: &Content) -> Result<()> {
     if ![old.text("duplicate_of"), ""].contains(&new.text("duplicate_of")) {
         new.set("status", Status::Duplicate);
+    }
+    let is_another_fix = FIX.into_iter().any(|field| old.text(field) != new.text(field));
+    if is_another_fix && !old.text("verified_in").is_empty() && new.text("status") == "verified" {
+        new.set("status", Status::Fixed);
     }
     let status = new.text("status").to_owned();
     for (field, statuses) in
@@ -43,7 +50,7 @@ pub async fn follow(change: &mut Change<'_>, id: i32, old: &Content, new: &Conte
         inbox::start_watching(change, &[(change.access().user().id, id)]).await?;
     }
     let differs = |field| old.text(field) != new.text(field);
-    if ["status", "fixed_in", "case", "variant", "environment"].into_iter().any(differs) {
+    if differs("status") || FIX.into_iter().any(differs) {
         fixes::follow(change, id, &new.typed()?).await?;
     }
     let text = match new.text("status") {

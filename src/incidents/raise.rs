@@ -6,7 +6,7 @@ use utoipa::ToSchema;
 
 use crate::changes::{Change, Entry};
 use crate::comments::{self, NewComment};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::items::{Content, Item, Kind, revisions, save, store};
 use crate::kinds::{Case, Incident, Status};
 use crate::lists::catalog;
@@ -83,7 +83,7 @@ pub async fn draft(access: &Access, result: ResultId) -> Result<Content> {
         title: format!(
             "{}{at_step}: {}",
             text::label(&row.outcome.to_string()),
-            text::cut_middle(&row.title, 200, "…")
+            text::cut_middle(&cases::fill(&case, &variant, &row.title), 200, "…")
         ),
         text: format!("From {}.", citation(access, &row)),
         description: text::cut_middle(&joined(written.collect()), text::PROSE_LIMIT, "…").into_owned(),
@@ -166,6 +166,9 @@ pub async fn similar(access: &Access, result: ResultId) -> Result<Vec<Similar>> 
 pub async fn seen_again(access: &Access, result: ResultId, key: &str) -> Result<Item> {
     let row = listing::get(access, result).await?.row;
     let mut change = Change::begin(access, Role::Tester).await?;
+    if row.outcome == crate::results::Outcome::Passed {
+        return Err(Error::Conflict(format!("Result {result} is a pass, so it shows no incident.")));
+    }
     let item = store::get(access.project_id(), change.db(), Some(Kind::Incident), key).await?;
     item.require_active()?;
     let reopens = ["fixed", "verified", "closed"].contains(&item.content.text("status"));

@@ -46,6 +46,9 @@ pub async fn set_within(change: &mut Change<'_>, items: &[&Reference], archived:
     if items.iter().any(|item| graph::holds(item.kind)) {
         change.alters_graph();
     }
+    if !archived && items.iter().any(|item| item.kind == Kind::Incident) {
+        change.makes_fixes_due();
+    }
     inbox::tell_watchers(change, &ids, if archived { "archived" } else { "restored" }).await?;
     let runs: Vec<i32> = items.iter().filter(|item| item.kind == Kind::Run).map(|item| item.id).collect();
     results::withdraw::reconsider_runs(change, &runs).await

@@ -27,6 +27,12 @@ pub async fn test<'a>(listed: &'a Listed<'a>, term: &'a Term) -> Result<Test<'a>
     let Some(column) = term.field.as_ref().and_then(|name| listed.column(name)) else {
         return Ok(has_word(&term.value));
     };
+    if term.value.trim_matches([',', ' ']).is_empty() {
+        return Err(Error::field(
+            "q",
+            format!("Give a value after {}:, or none for those without one.", column.name),
+        ));
+    }
     // Free text and folders may hold commas themselves.
     let is_whole = column.choices().is_empty()
         && matches!(

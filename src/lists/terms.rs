@@ -33,7 +33,7 @@ pub fn parse(typed: &str, is_field: impl Fn(&str) -> bool) -> Vec<Term> {
             _ => Term { negated: false, field: None, value: unquoted(part) },
         }
     });
-    terms.filter(|term| !term.value.is_empty()).collect()
+    terms.filter(|term| term.field.is_some() || !term.value.is_empty()).collect()
 }
 
 fn unquoted(text: &str) -> String {
@@ -78,7 +78,8 @@ mod tests {
                 word("std::vec"),
                 Term { negated: true, ..Term::on("tag", "a b") },
                 word("-1"),
-                word("two words")
+                word("two words"),
+                Term::on("tag", "")
             ]
         );
     }

@@ -51,7 +51,7 @@ pub async fn store(change: &mut Change<'_>, graph: &View, batches: Vec<NewBatch<
         if run.counts_as_main(graph) {
             waivers::end_at_results(change, graph, run.environment_id.unwrap_or(0), results).await?;
         }
-        fixes::verify(change, graph, run, *id, results).await?;
+        fixes::touch(change, graph, &[*id], results.iter().map(|result| result.test)).await?;
     }
     if !by_hand {
         runs::progress::count_uploads(change, run.id).await?;
@@ -133,7 +133,7 @@ async fn build_place(change: &mut Change<'_>, batch: &NewBatch<'_>, own: Place) 
 pub async fn tests_of(
     change: &mut Change<'_>,
     graph: &View,
-    results: &[NewResult],
+    tests: impl Iterator<Item = i32>,
 ) -> Result<Vec<(i32, String)>> {
     let new = sqlx::query!(
         "SELECT case_id, variant FROM tests WHERE project_id = $1 AND id > $2 ORDER BY id",
@@ -141,9 +141,9 @@ pub async fn tests_of(
         graph.test_count()
     );
     let new = new.fetch_all(change.db()).await?;
-    let named = results.iter().map(|result| match usize::try_from(result.test - graph.test_count() - 1) {
+    let named = tests.map(|test| match usize::try_from(test - graph.test_count() - 1) {
         Ok(index) => (new[index].case_id, new[index].variant.clone()),
-        Err(_) => (graph.test(result.test).1.case, graph.test(result.test).1.variant.to_string()),
+        Err(_) => (graph.test(test).1.case, graph.test(test).1.variant.to_string()),
     });
     Ok(named.collect())
 }

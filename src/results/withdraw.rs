@@ -1,5 +1,7 @@
 //! Taking results back. They stay stored, and still count in views of the time before.
 
+use foldhash::HashSet;
+
 use super::{ResultId, blocks, lanes, listing};
 use crate::changes::{Change, Entry, Why};
 use crate::error::{Error, Result};
@@ -14,6 +16,7 @@ pub async fn result(access: &Access, id: ResultId, why: Why) -> Result<()> {
     if result.withdrawn {
         return Ok(());
     }
+    require_open(&mut change, result.run_id).await?;
     sqlx::query!(
         "INSERT INTO withdrawals VALUES ($1, $2, $3, $4, $5)",
         access.project_id(),
@@ -30,7 +33,7 @@ pub async fn result(access: &Access, id: ResultId, why: Why) -> Result<()> {
     } else {
         runs::progress::count_uploads(&mut change, result.run_id).await?
     }
-    fixes::reconsider(&mut change, &[id.batch], Some(result.case_id)).await?;
+    fixes::touch(&mut change, &graph, &[id.batch], [result.stored_test].into_iter()).await?;
     let summary = format!("Withdrew result {id} of {} ({}) in {}", result.case, result.outcome, result.run);
     change.commit(Entry { why, ..Entry::on(result.run_id, "results.withdraw", summary) }).await
 }
@@ -50,6 +53,7 @@ pub async fn upload(access: &Access, batch: i32, why: Why) -> Result<()> {
     if found.withdrawn_since.is_some() {
         return Ok(());
     }
+    require_open(&mut change, found.run_id).await?;
     sqlx::query!(
         "UPDATE batches SET withdrawn_since = $3 WHERE project_id = $1 AND id = $2",
         access.project_id(),
@@ -62,6 +66,13 @@ pub async fn upload(access: &Access, batch: i32, why: Why) -> Result<()> {
     runs::progress::count_uploads(&mut change, found.run_id).await?;
     let summary = format!("Withdrew upload {batch}, with {}", text::counted(found.size as usize, "result"));
     change.commit(Entry { why, ..Entry::on(found.run_id, "results.withdraw", summary) }).await
+}
+
+async fn require_open(change: &mut Change<'_>, run: i32) -> Result<()> {
+    match runs::is_closed(change, run).await? {
+        true => Err(Error::Conflict("Its run is closed, and keeps its results until it is reopened.".into())),
+        false => Ok(()),
+    }
 }
 
 /// Follows the archiving or restoring of runs.
@@ -78,11 +89,12 @@ pub async fn reconsider_runs(change: &mut Change<'_>, runs: &[i32]) -> Result<()
 async fn reconsider(change: &mut Change<'_>, batches: &[i32]) -> Result<()> {
     let (project, number) = (change.project_id(), change.number());
     let loaded = blocks::load(change.db(), project, batches, None, number).await?;
-    let tests = loaded
+    let tests: HashSet<i32> = loaded
         .iter()
         .flat_map(|loaded| loaded.batch.results.iter().chain(&loaded.withdrawn))
         .map(|result| result.test)
         .collect();
-    fixes::reconsider(change, batches, None).await?;
+    let graph = change.graph().await?;
+    fixes::touch(change, &graph, batches, tests.iter().copied()).await?;
     lanes::reconsider(change, batches, &tests).await
 }

@@ -29,10 +29,15 @@ pub struct Recording {
     /// The row of the case's data set, or else anything that sets this result apart, such as a device.
     pub variant: Option<String>,
     pub comment: Option<String>,
+    /// The revision of the case that was followed. Without it, the one that the run holds.
+    pub revision: Option<i32>,
     /// In the order of the case's steps, counting each that it calls.
     #[serde(default)]
     pub steps: Vec<StepResult>,
     pub duration_ms: Option<u32>,
+    /// Refuse it if it would replace a worse result that is a failure or a block, such as another tester's.
+    #[serde(default)]
+    pub keep_failure: bool,
     /// Any text of yours that no other result in the run has. Sending it again then stores nothing more.
     pub token: Option<String>,
 }
@@ -50,7 +55,17 @@ pub async fn record(access: &Access, run: &str, mut recording: Recording) -> Res
         lines::follow(&mut change, run.id, Some(case.id)).await?;
     }
     let own = lines::load(change.db(), project, run.id, Some(case.id)).await?;
-    let joined = own.first().map_or(change.number(), |line| line.joined);
+    let mut joined = own.first().map_or(change.number(), |line| line.joined);
+    if let Some(followed) = recording.revision.filter(|followed| *followed != case.revision_at(joined)) {
+        let made = sqlx::query_scalar!(
+            "SELECT change FROM revisions WHERE (project_id, item_id, number) = ($1, $2, $3)",
+            project,
+            case.id,
+            followed
+        );
+        let missing = || Error::field("revision", format!("{} has no revision {followed}.", case.key));
+        joined = made.fetch_optional(change.db()).await?.ok_or_else(missing)?;
+    }
     let (outline, variant) = (
         case.outline_at(joined).script(),
         text::name("variant", recording.variant.as_deref())?.unwrap_or_default(),
@@ -87,7 +102,13 @@ pub async fn record(access: &Access, run: &str, mut recording: Recording) -> Res
         steps: recording.steps,
         ..Detail::default()
     };
-    let attempt = own.iter().find(|line| line.variant == variant).map_or(0, |line| line.attempt) + 1;
+    let line = own.iter().find(|line| line.variant == variant);
+    let worse =
+        line.and_then(Line::outcome).filter(|earlier| *earlier <= Outcome::Blocked && *earlier < outcome);
+    if let Some(worse) = worse.filter(|_| recording.keep_failure) {
+        return Err(Error::field("keep_failure", format!("Someone has recorded it as {worse} meanwhile.")));
+    }
+    let attempt = line.map_or(0, |line| line.attempt) + 1;
     let entered = Entered { outcome, detail: &detail, duration_ms, attempt };
     let id = store(&mut change, &graph, &run, &[(case.id, &variant, joined)], entered).await?;
     measurements::store(&mut change, case.id, &variant, id, script.iter().zip(&detail.steps)).await?;

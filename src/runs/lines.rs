@@ -276,7 +276,8 @@ impl Lines {
     }
 }
 
-/// The lines that these name, where a key alone names all of its case's. With none named, those with no result.
+/// The lines that these name, where a key alone names its case's line without a variant, or else all its
+/// lines. With none named, those with no result.
 pub fn named(graph: &View, all: Vec<Line>, names: Option<&[String]>) -> Result<Vec<Line>> {
     let Some(names) = names else {
         return Ok(all
@@ -292,6 +293,7 @@ pub fn named(graph: &View, all: Vec<Line>, names: Option<&[String]>) -> Result<V
         let (key, variant) =
             name.trim().split_once(' ').map_or((name.trim(), None), |(key, variant)| (key, Some(variant)));
         let case = graph.find(crate::items::Kind::Case, key).map_or(0, |case| case.id);
+        let variant = variant.or(known.contains_key(&(case, Some(""))).then_some(""));
         *known
             .get_mut(&(case, variant))
             .ok_or_else(|| Error::field("lines", format!("{} is not in this run.", text::quoted(name))))? =

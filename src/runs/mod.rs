@@ -211,11 +211,17 @@ async fn active(change: &mut Change<'_>, key: &str) -> Result<(Reference, bool)>
     if run.archived {
         return Err(Error::Conflict(format!("{} is archived. Restore it first.", run.key)));
     }
-    let closed =
-        sqlx::query_scalar!("SELECT closed FROM runs WHERE project_id = $1 AND id = $2", project, run.id)
-            .fetch_one(change.db())
-            .await?;
+    let closed = is_closed(change, run.id).await?;
     Ok((run, closed))
+}
+
+pub async fn is_closed(change: &mut Change<'_>, run: i32) -> Result<bool> {
+    let closed = sqlx::query_scalar!(
+        "SELECT closed FROM runs WHERE project_id = $1 AND id = $2",
+        change.project_id(),
+        run
+    );
+    Ok(closed.fetch_one(change.db()).await?)
 }
 
 pub async fn find(db: &mut sqlx::PgConnection, project: i32, key: &str) -> Result<Reference> {

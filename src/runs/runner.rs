@@ -58,6 +58,8 @@ pub struct Card {
     writable: bool,
     name: String,
     variant: String,
+    /// Whether it stands as failed or blocked.
+    is_bad: bool,
     case: Reference,
     revision: i32,
     content: Case,
@@ -85,6 +87,7 @@ impl Card {
             writable: frame.can_write && !closed && !run.archived && !case.archived,
             name: line.name(graph),
             variant: line.variant.clone(),
+            is_bad: line.outcome().is_some_and(|outcome| outcome <= crate::results::Outcome::Blocked),
             case: case.reference(),
             steps: cases::script(&content, &line.variant),
             changes: if revision == case.revision {

@@ -160,7 +160,7 @@ pub async fn end_at_results(
         return Ok(());
     }
     let mut ended = HashSet::default();
-    for (case, variant) in record::tests_of(change, graph, results).await? {
+    for (case, variant) in record::tests_of(change, graph, results.iter().map(|result| result.test)).await? {
         ended.extend(
             waiting
                 .get(&case)

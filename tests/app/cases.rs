@@ -105,3 +105,15 @@ fn restoring_a_revision_saves_it_as_a_new_one() {
     let hashes = world.column("/cases/C/revisions", "hash");
     assert_eq!((hashes.len(), &hashes[0]), (3, &hashes[2]));
 }
+
+#[test]
+fn called_steps_count_towards_the_limit_of_steps() {
+    let (world, steps) = (World::new(), |count| json!({"steps": vec![json!({"action": "Go"}); count]}));
+    world.add("shared_steps", "S", steps(500));
+    world.add("cases", "C", json!({"steps": [{"shared": "S"}, {"shared": "S"}]}));
+    let three = json!({"revision": 1, "steps": [{"shared": "S"}, {"shared": "S"}, {"action": "Stop"}]});
+    world.call("PATCH", "/cases/C", three).refused(422, "1001 steps");
+    world
+        .call("PATCH", "/shared_steps/S", json!({"revision": 1, "steps": steps(501)["steps"]}))
+        .refused(422, "1002 steps");
+}

@@ -89,3 +89,110 @@ fn a_fix_asks_for_its_retest_which_verifies_it_and_a_later_failure_offers_to_reo
     world.record("LATER", "C", "passed");
     assert_eq!(status(), "open");
 }
+
+/// The case C, whose incident I is fixed in build 2, on which the run R is.
+fn with_fix(case: Value, mut incident: Value) -> World {
+    let world = World::new();
+    world.add("cases", "C", case);
+    world.add("runs", "R", json!({"build": "2", "cases": ["C"]}));
+    for (field, value) in [("case", "C"), ("status", "fixed"), ("fixed_in", "2")] {
+        incident[field] = value.into();
+    }
+    world.add("incidents", "I", incident);
+    world
+}
+
+fn status(world: &World) -> String {
+    text(&world.get("/incidents/I")["status"])
+}
+
+fn withdraw(world: &World, result: &Value) {
+    world.delete(&format!("/results/{}", text(&result["id"])));
+}
+
+#[test]
+fn a_fix_is_verified_only_when_every_row_has_passed_or_the_one_that_it_names() {
+    let world = with_fix(json!({"data": "currency\nEUR\nUSD"}), json!({}));
+    world.add("incidents", "ONE", json!({"case": "C", "variant": "usd", "status": "fixed", "fixed_in": "2"}));
+    let record = |row, outcome| {
+        world.post("/runs/R/results", json!({"case": "C", "variant": row, "outcome": outcome}))
+    };
+    record("USD", "passed");
+    assert_eq!([status(&world), text(&world.get("/incidents/ONE")["status"])], ["fixed", "verified"]);
+    for outcome in ["failed", "skipped"] {
+        record("EUR", outcome);
+        record("USD", "passed");
+        assert_eq!(status(&world), "fixed", "{outcome}");
+    }
+    let pass = record("EUR", "passed");
+    assert_eq!(status(&world), "verified");
+    withdraw(&world, &pass);
+    assert_eq!([status(&world), text(&world.get("/incidents/ONE")["status"])], ["fixed", "verified"]);
+}
+
+#[test]
+fn a_pass_that_does_not_decide_the_verdict_verifies_no_fix() {
+    let failed_by_hand = [("", "")];
+    let sequences: [&[(&str, &str)]; 5] = [
+        &[("build=2&run=ci&job=a", "failed"), ("build=2&run=ci&job=b", "passed")],
+        &[("build=2&run=ci&attempt=2", "failed"), ("build=2&run=ci&attempt=1", "passed")],
+        &[("build=2", "skipped"), ("build=3", "failed"), ("build=2", "passed")],
+        &[("build=2", "skipped"), ("", "passed")],
+        &failed_by_hand,
+    ];
+    for uploads in sequences {
+        let world = with_fix(json!({}), json!({}));
+        let import = |query, outcome| world.import(query, &[test("t", outcome, &[("test_key", "C")])]);
+        if uploads == failed_by_hand {
+            world.add("runs", "FIRST", json!({"build": "1"}));
+            world.record("FIRST", "C", "failed");
+            import("build=2", "passed");
+        } else {
+            uploads.iter().for_each(|(query, outcome)| _ = import(query, outcome));
+        }
+        assert_eq!(status(&world), "fixed", "{uploads:?}");
+    }
+    let world = with_fix(json!({}), json!({}));
+    world.edit("/cases/C", json!({"text": "Now with more"}));
+    world.record("R", "C", "passed");
+    assert_eq!(status(&world), "fixed", "the pass is stale");
+}
+
+#[test]
+fn a_fix_on_a_branch_is_verified_there_while_main_still_fails() {
+    let world = with_fix(json!({}), json!({}));
+    world.import("build=1&branch=main", &[test("t", "failed", &[("test_key", "C")])]);
+    world.import("build=2&branch=fix", &[test("t", "passed", &[("test_key", "C")])]);
+    assert_eq!(status(&world), "verified");
+}
+
+#[test]
+fn an_incident_is_verified_just_as_long_as_its_retest_stands() {
+    let world = with_fix(json!({}), json!({}));
+    let passes = [(); 2].map(|()| world.record("R", "C", "passed"));
+    withdraw(&world, &passes[0]);
+    assert_eq!(status(&world), "verified");
+    world.delete("/incidents/I");
+    withdraw(&world, &passes[1]);
+    world.post("/incidents/I/restore", Value::Null);
+    assert_eq!(status(&world), "fixed");
+
+    let pass = world.record("R", "C", "passed");
+    world
+        .call("POST", &format!("/results/{}/incidents/I", text(&pass["id"])), Value::Null)
+        .refused(409, "is a pass");
+    world.delete("/runs/R");
+    assert_eq!(status(&world), "fixed");
+    world.post("/runs/R/restore", Value::Null);
+    assert_eq!(status(&world), "verified");
+    let copy = world.post("/bulk/incidents", json!({"action": "copy", "keys": ["I"]}));
+    assert_eq!(world.get(&format!("/incidents/{}", text(&copy["keys"][0])))["status"], Value::Null);
+    let moved = world.edit("/incidents/I", json!({"fixed_in": "9"}));
+    assert_eq!([&moved["status"], &moved["verified_in"]], [&json!("fixed"), &Value::Null]);
+
+    world.edit("/incidents/I", json!({"fixed_in": "2"}));
+    world.record("R", "C", "passed");
+    world.edit("/incidents/I", json!({"status": "closed"}));
+    world.delete("/runs/R");
+    assert_eq!(status(&world), "closed", "closing it was a person's decision");
+}

@@ -231,3 +231,17 @@ fn a_search_puts_the_key_first_and_titles_before_text() {
     world.add("shared_steps", "FUND", json!({"title": "Other"}));
     assert_eq!(world.column("/search?q=fund", "key"), ["FUND", "I", "R"]);
 }
+
+#[test]
+fn a_term_without_a_value_and_a_path_too_long_to_store_are_refused() {
+    let world = World::new();
+    world.add("cases", "C", json!({}));
+    for q in ["tag:", "-tag:,", "folder:\"\""] {
+        world.call("POST", "/bulk/cases", json!({"action": "archive", "q": q})).refused(422, "Give a value");
+    }
+    let path = |length: u32| {
+        String::from_iter((0..length).filter_map(|n| char::from_u32(0x2_0000 + n * 7_919 % 40_000)))
+    };
+    world.post("/folders", json!({"path": path(400)}));
+    world.call("POST", "/folders", json!({"path": path(401)})).refused(422, "400");
+}

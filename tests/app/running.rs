@@ -210,3 +210,31 @@ fn a_runs_lines_and_counts_are_those_of_its_results_whatever_was_done() {
     };
     TestRunner::new(config).run(&prop::collection::vec(step, 10), check).unwrap();
 }
+
+#[test]
+fn a_result_changes_only_the_line_and_the_revision_that_it_was_meant_for() {
+    let world = World::new();
+    world.add("cases", "C", json!({"steps": [{"action": "Pay"}]}));
+    world.add("runs", "R", json!({"cases": ["C"]}));
+    let record = |mut result: Value| {
+        result["case"] = "C".into();
+        world.call("POST", "/runs/R/results", result)
+    };
+    assert_eq!(
+        record(json!({"outcome": "passed", "steps": [{"outcome": "skipped"}]})).ok()["outcome"],
+        "skipped"
+    );
+    let failure = record(json!({"outcome": "failed", "variant": "phone"})).ok();
+    world.post("/runs/R/bulk-results", json!({"lines": ["C"], "outcome": "passed"}));
+    record(json!({"outcome": "passed", "variant": "phone", "keep_failure": true}))
+        .refused(422, "failed meanwhile");
+    assert_eq!(world.column("/runs/R/lines", "outcome"), ["passed", "failed"]);
+
+    world.edit("/cases/C", json!({"steps": [{"action": "Sign in"}, {"action": "Pay"}]}));
+    world.put("/runs/R/cases/C");
+    assert_eq!(record(json!({"outcome": "passed", "revision": 1})).ok()["revision"], 1);
+    record(json!({"outcome": "passed", "revision": 3})).refused(422, "no revision 3");
+
+    world.put("/runs/R/closed");
+    world.call("DELETE", &format!("/results/{}", text(&failure["id"])), Value::Null).refused(409, "closed");
+}

@@ -102,3 +102,13 @@ fn a_card_is_dragged_across_the_board_and_a_mention_is_completed() {
         .click("Comment")
         .sees("Look, @tina");
 }
+
+#[test]
+fn a_title_outlasts_the_network_and_an_unticked_row_is_left_out() {
+    let world = World::new();
+    world.add("cases", "C", json!({}));
+    let browser = signed_in(&world);
+    browser.open(&world.site.url("/p/p/cases")).set_offline(true).press("a").press(&format!("Kept{ENTER}"));
+    browser.sees("Kept Not added.").set_offline(false).click("Try again").sees("TC-1 Kept");
+    browser.go("Cases").click("Tick all").tick("All 2 that match").click("Tick C").sees("1 ticked");
+}

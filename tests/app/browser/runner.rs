@@ -98,7 +98,7 @@ fn entries_are_kept_through_a_lost_network_and_a_lost_answer_and_stored_once() {
         .press("Too late")
         .press(ESCAPE)
         .press("p")
-        .sees("Not recorded: C-3 passed. case: C-3 is archived. You wrote: Too late");
+        .sees("Not recorded: C-3 passed. C-3 is archived. You wrote: Too late");
 }
 
 #[test]
@@ -122,4 +122,39 @@ fn an_exploration_has_a_clock_and_its_notes_become_incidents() {
     browser.click("Create the incident").sees("Comments").awaits("document.querySelector('.prose img')");
     let incident = world.get("/incidents/INC-1");
     assert_eq!([&incident["title"], &incident["run"], &incident["build"]], ["A cent is lost", "LOG-1", "1"]);
+}
+
+#[test]
+fn no_pass_replaces_a_failure_that_its_tester_has_not_seen() {
+    let world = with_run(3);
+    let browser = signed_in(&world);
+    let fail = |case| {
+        world.post("/runs/RUN/results", json!({"case": case, "outcome": "failed", "comment": "Burnt"}))
+    };
+    browser.open(&world.site.url("/p/p/runs/RUN"));
+    fail("C-1");
+    browser.awaits("document.querySelector('[data-recorded]').textContent.includes('Burnt')").press("p");
+    on(&browser, 2).sees("Passed C-1").set_offline(true).press("p").sees("1 entry is kept here");
+    fail("C-2");
+    browser.set_offline(false).sees("Not recorded: C-2 passed. Someone has recorded it as failed meanwhile.");
+    assert_eq!(world.column("/runs/RUN/lines", "outcome"), ["passed", "failed", "null"]);
+    browser.click("Replace that result").sees("Passed C-2");
+}
+
+#[test]
+fn a_slip_of_the_hand_records_nothing_that_was_not_meant() {
+    let world = with_run(3);
+    world.edit("/cases/C-1", json!({"steps": [{"action": "Time it", "unit": "s", "min": 10, "max": 20}]}));
+    world.put("/runs/RUN/cases/C-1");
+    let browser = signed_in(&world);
+    browser.open(&world.site.url("/p/p/runs/RUN"));
+    on(&browser, 1)
+        .press("n")
+        .press("1,5")
+        .awaits("document.activeElement.validationMessage.includes('comma')");
+    browser.press("\u{e003}\u{e003}1.5").press(ESCAPE).press("p").sees("C-1 failed");
+    on(&browser, 2).script("document.querySelector('[data-key=p]').dispatchEvent(new MouseEvent('click', {detail: 2, bubbles: true, cancelable: true}))");
+    on(&browser, 2).press("j");
+    on(&browser, 3).press("i").sees("Create the incident");
+    assert_eq!(world.column("/runs/RUN/lines", "outcome"), ["failed", "null", "failed"]);
 }
