@@ -130,12 +130,16 @@ async function raise(entry) {
   if (result) location.assign(`${result}/incident`);
 }
 
+/** @param {import("./outbox.js").Entry} entry */
+async function send(entry) {
+  await enqueue(entry);
+  if (entries().length === 0) renew(entry.line);
+}
+
 function undo() {
   const last = recorded.pop();
   if (!last) return;
-  enqueue({ url: `${runner()}/undo`, fields: [["token", field(last, "token")]], label: `undoing ${last.label}`, line: last.line }).then(
-    () => entries().length === 0 && renew(last.line),
-  );
+  send({ url: `${runner()}/undo`, fields: [["token", field(last, "token")]], label: `undoing ${last.label}`, line: last.line });
   keepDraft(last.url, last.line, last.fields);
   showLast();
   show(last.line);
@@ -160,11 +164,11 @@ on("submit", "form[data-result]", HTMLFormElement, (form, event) => {
 
   const resolved = form.closest("[data-card]")?.getAttribute("data-resolved") ?? "";
   const entry = { url: `${runner()}/results`, fields: fieldsOf(data), label: `${line} ${data.get("outcome")}`, line };
-  enqueue(entry).then(() => entries().length === 0 && renew(line));
+  send(entry);
   recorded.push(entry);
   forgetDraft(form);
   markList();
-  show(waiting()[0] ?? "").then(() => event.submitter?.hasAttribute("data-raise") && raise(entry));
+  show(waiting()[0] ?? "").then(() => (event.submitter?.hasAttribute("data-raise") ? raise(entry) : undefined));
   showLast(resolved);
 });
 

@@ -134,11 +134,11 @@ fn no_pass_replaces_a_failure_that_its_tester_has_not_seen() {
     browser.open(&world.site.url("/p/p/runs/RUN"));
     fail("C-1");
     browser.awaits("document.querySelector('[data-recorded]').textContent.includes('Burnt')").press("p");
-    on(&browser, 2).sees("Passed C-1").set_offline(true).press("p").sees("1 entry is kept here");
+    on(&browser, 2).sees("Passed attempt 2 C-1").set_offline(true).press("p").sees("1 entry is kept here");
     fail("C-2");
     browser.set_offline(false).sees("Not recorded: C-2 passed. Someone has recorded it as failed meanwhile.");
     assert_eq!(world.column("/runs/RUN/lines", "outcome"), ["passed", "failed", "null"]);
-    browser.click("Replace that result").sees("Passed C-2");
+    browser.click("Replace that result").sees("Passed attempt 2 C-2");
 }
 
 #[test]
