@@ -107,9 +107,9 @@ CREATE TABLE links (
     relation text COLLATE "C" NOT NULL,
     target integer NOT NULL,
     since bigint NOT NULL,
-    until bigint,
-    PRIMARY KEY (project_id, source, relation, target, since)
+    until bigint
 );
+CREATE UNIQUE INDEX ON links (project_id, source, relation, target, coalesce(until, 0));
 CREATE INDEX ON links (project_id, target, relation);
 CREATE INDEX ON links (project_id, since) WHERE relation = 'verifies';
 CREATE INDEX ON links (project_id, until) WHERE relation = 'verifies' AND until IS NOT NULL;

@@ -18,9 +18,10 @@ pub fn measure(api: &Api, url: &str, pages: &Client) {
         project
             .post("/requirements", json!({"key": format!("R-{number}"), "title": format!("Thing {number}")}));
     }
-    import(&project, "build=1", Suite { tests: CASES, requirements: 100 }.report(0, 0));
+    let first = import(&project, "build=1", Suite { tests: CASES, requirements: 100 }.report(0, 0));
     project.call("PUT", "/custom-fields", json!({"kind": "case", "name": "effort", "type": "number"})).ok();
     println!("\n{CASES} cases{:>61}{:>11}", "API", "page");
+    show("Importing them, each with a link", first);
 
     let bulk = |body: Value| timed(|| assert_eq!(project.post("/bulk/cases", body)["matched"], TENTH));
     let mut sorting: Vec<Duration> = (0..10)
@@ -43,6 +44,8 @@ pub fn measure(api: &Api, url: &str, pages: &Client) {
         "Linking 10,000",
         median(|round| bulk(json!({"action": "link", "q": part(round), "requirement": "R-0"}))),
     );
+
+    show("Unlinking 10,000", bulk(json!({"action": "unlink", "q": part(1), "requirement": "R-0"})));
 
     let mut run = String::new();
     let start = |round| {

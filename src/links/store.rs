@@ -14,7 +14,7 @@ pub async fn make(change: &mut Change<'_>, relation: &str, pairs: &[(i32, i32)])
     let made = sqlx::query!(
         "INSERT INTO links (project_id, relation, since, source, target)
          SELECT $1, $2, $3, * FROM unnest($4::integer[], $5::integer[]) AS pair (source, target)
-         WHERE (SELECT true FROM links WHERE (project_id, source, relation, target) = ($1, pair.source, $2, pair.target) AND until IS NULL) IS NULL",
+         ON CONFLICT DO NOTHING",
         change.project_id(),
         relation,
         change.number(),
@@ -27,9 +27,10 @@ pub async fn make(change: &mut Change<'_>, relation: &str, pairs: &[(i32, i32)])
 /// Ends those of the links that hold, and says how many that were.
 pub async fn end(change: &mut Change<'_>, relation: &str, pairs: &[(i32, i32)]) -> Result<u64> {
     let Some((sources, targets)) = prepare(change, relation, pairs) else { return Ok(0) };
+    // `IS TRUE` makes the pairs a hash table. As a join, they can be read once for each link while statistics lag.
     let ended = sqlx::query!(
-        "UPDATE links SET until = $3 FROM unnest($4::integer[], $5::integer[]) AS pair (source, target)
-         WHERE (project_id, links.source, relation, links.target) = ($1, pair.source, $2, pair.target) AND until IS NULL",
+        "UPDATE links SET until = $3 WHERE project_id = $1 AND relation = $2 AND source = ANY($4) AND until IS NULL
+           AND ((source, target) IN (SELECT * FROM unnest($4::integer[], $5::integer[]))) IS TRUE",
         change.project_id(),
         relation,
         change.number(),
