@@ -34,7 +34,9 @@ function send(address, body, line) {
     if (href) {
       const key = decodeURIComponent(href.split("/").at(-1) ?? "");
       line.replaceChildren(element("a", { className: "key", href }, key), ` ${title} `, element("a", { href: `${href}/edit` }, "Add steps"));
-      document.querySelector(".empty")?.remove();
+            document.querySelector(".empty")?.remove();
+      // Its count no longer holds.
+      document.querySelector("form[data-bulk] [name=all]")?.closest("label")?.remove();
     } else {
       const cause = (await response?.json().then(plainly, () => "")) ?? "The server did not answer.";
       const again = element("button", { type: "button", className: "quiet", onclick: () => send(address, body, line) }, "Try again");

@@ -127,7 +127,8 @@ function showLast(resolved) {
 async function raise(entry) {
   await flush();
   const result = stored.get(field(entry, "token"));
-  if (result) location.assign(`${result}/incident`);
+    if (result) location.assign(`${result}/incident`);
+  else document.querySelector("#last .grow")?.replaceChildren(`${entry.label}. Its incident can be raised once it has been sent.`);
 }
 
 /** @param {import("./outbox.js").Entry} entry */

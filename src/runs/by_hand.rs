@@ -127,6 +127,8 @@ pub async fn record(access: &Access, run: &str, mut recording: Recording) -> Res
     change
         .commit(Entry::on(run.id, "results.record", format!("Recorded {} as {outcome} in {key}", case.key)))
         .await?;
+    // A graph that is still being read has to be copied to catch up.
+    drop(graph);
     let graph = graph::now(access).await?;
     Ok((listing::one(&mut *access.connection().await?, project, &graph, id).await?, true))
 }
