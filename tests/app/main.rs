@@ -26,4 +26,5 @@ mod summaries;
 mod support;
 mod trail;
 mod transmittals;
+mod uploads;
 mod verdict_model;
