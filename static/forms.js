@@ -124,7 +124,6 @@ export function showProblem(form, { detail, field }) {
   const control = form.elements.namedItem(field?.replace(/\[.*/, "") ?? "");
   const message = element("p", { className: "problem", role: "alert" }, plainly({ detail, field }));
   if (control instanceof HTMLElement && control.getAttribute("type") !== "hidden") {
-    
     control.closest("details")?.setAttribute("open", "");
     control.ariaInvalid = "true";
     control.focus();

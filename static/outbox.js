@@ -82,7 +82,7 @@ function show() {
  * @returns {HTMLParagraphElement}
  */
 function refused(key, entry) {
-    const isClash = entry.fault === "keep_failure";
+  const isClash = entry.fault === "keep_failure";
   const fields = entry.fields.filter(([name]) => !isClash || name !== entry.fault);
   const settle = (/** @type {boolean} */ again) => () => {
     if (again) localStorage.setItem(key, JSON.stringify({ ...entry, fields, refusal: undefined }));

@@ -34,7 +34,7 @@ function send(address, body, line) {
     if (href) {
       const key = decodeURIComponent(href.split("/").at(-1) ?? "");
       line.replaceChildren(element("a", { className: "key", href }, key), ` ${title} `, element("a", { href: `${href}/edit` }, "Add steps"));
-            document.querySelector(".empty")?.remove();
+      document.querySelector(".empty")?.remove();
       // Its count no longer holds.
       document.querySelector("form[data-bulk] [name=all]")?.closest("label")?.remove();
     } else {

@@ -127,7 +127,7 @@ function showLast(resolved) {
 async function raise(entry) {
   await flush();
   const result = stored.get(field(entry, "token"));
-    if (result) location.assign(`${result}/incident`);
+  if (result) location.assign(`${result}/incident`);
   else document.querySelector("#last .grow")?.replaceChildren(`${entry.label}. Its incident can be raised once it has been sent.`);
 }
 
@@ -159,7 +159,7 @@ on("submit", "form[data-result]", HTMLFormElement, (form, event) => {
   }
   data.set("token", crypto.getRandomValues(new BigUint64Array(2)).join("-"));
   data.set("duration_ms", String(elapsed()));
-    const line = open;
+  const line = open;
   const knowsOfFailure = form.querySelector("[data-recorded=bad]") || recorded.some((own) => own.line === line && isBad(own));
   if (!knowsOfFailure) data.set("keep_failure", "true");
 
@@ -189,14 +189,14 @@ on("click", ".outcomes button", HTMLElement, (_, event) => event.detail > 1 && e
 on("click", "a[data-line]", HTMLElement, (link, event) => {
   if (event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-    releaseIncidentKey();
+  releaseIncidentKey();
   show(link.dataset.line ?? "");
 });
 
 on("click", "[data-move]", HTMLElement, async (button) => {
   const all = links();
   const next = all[all.findIndex(({ line }) => line === open) + Number(button.dataset.move)];
-    releaseIncidentKey();
+  releaseIncidentKey();
   if (next) await show(next.line);
   if (document.querySelector("#lines > p")) refresh(true);
 });

@@ -116,16 +116,12 @@ pub fn judge(script: &[Step], results: &mut Vec<StepResult>, given: Option<Outco
         let is_within = step.min.is_none_or(|min| value >= min) && step.max.is_none_or(|max| value <= max);
         // Something else may have gone wrong at a step whose value is right.
         result.outcome = Some(if is_within {
-            result.outcome.filter(|own| *own <= Outcome::Blocked).unwrap_or(Outcome::Passed)
+            result.outcome.filter(|own| own.is_bad()).unwrap_or(Outcome::Passed)
         } else {
             Outcome::Failed
         });
     }
-    let bad = results
-        .iter()
-        .filter_map(|result| result.outcome)
-        .filter(|outcome| *outcome <= Outcome::Blocked)
-        .min();
+    let bad = results.iter().filter_map(|result| result.outcome).filter(|outcome| outcome.is_bad()).min();
     let all = |outcome| {
         (!results.is_empty() && results.iter().all(|result| result.outcome == Some(outcome)))
             .then_some(outcome)

@@ -25,8 +25,7 @@ pub async fn draft(access: &Access, result: ResultId) -> Result<Content> {
         row.variant.clone().unwrap_or_default(),
     );
     let script = cases::script(&case, &variant);
-    let bad =
-        details.steps.iter().position(|step| step.outcome.is_some_and(|outcome| outcome <= Outcome::Blocked));
+    let bad = details.steps.iter().position(|step| step.outcome.is_some_and(|outcome| outcome.is_bad()));
     let steps = script[..bad.map_or(script.len(), |bad| bad + 1).min(script.len())].iter().zip(1..).map(
         |(step, number)| {
             let expected =
@@ -166,7 +165,7 @@ pub async fn similar(access: &Access, result: ResultId) -> Result<Vec<Similar>> 
 pub async fn seen_again(access: &Access, result: ResultId, key: &str) -> Result<Item> {
     let row = listing::get(access, result).await?.row;
     let mut change = Change::begin(access, Role::Tester).await?;
-    if row.outcome == crate::results::Outcome::Passed {
+    if row.outcome == Outcome::Passed {
         return Err(Error::Conflict(format!("Result {result} is a pass, so it shows no incident.")));
     }
     let item = store::get(access.project_id(), change.db(), Some(Kind::Incident), key).await?;

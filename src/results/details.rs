@@ -42,11 +42,8 @@ pub struct Detail {
 impl Detail {
     /// What the test runner said, or else what happened at the first step that went wrong.
     pub fn headline(&self) -> String {
-        let bad = self
-            .steps
-            .iter()
-            .zip(1..)
-            .find(|(step, _)| step.outcome.is_some_and(|outcome| outcome <= Outcome::Blocked));
+        let bad =
+            self.steps.iter().zip(1..).find(|(step, _)| step.outcome.is_some_and(|outcome| outcome.is_bad()));
         bad.map_or_else(
             || self.message.clone(),
             |(step, number)| {

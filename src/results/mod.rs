@@ -51,6 +51,11 @@ impl Outcome {
     pub fn is_failure(self) -> bool {
         matches!(self, Self::Failed | Self::Error)
     }
+
+    /// A failure, an error or a block.
+    pub fn is_bad(self) -> bool {
+        self <= Self::Blocked
+    }
 }
 
 /// A position in time: an execution time in microseconds, then a batch, which gives the order of

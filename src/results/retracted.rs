@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::listing::{self, Row};
-use super::{Outcome, Place, ResultId, blocks};
+use super::{Place, ResultId, blocks};
 use crate::error::Result;
 use crate::projects::Access;
 use crate::verdicts::Scope;
@@ -58,7 +58,7 @@ pub async fn list(access: &Access, scope: &Scope, since: i64) -> Result<Vec<(i64
     for ((since, run, upload), batches) in whole {
         let before = blocks::load(db, project, &batches, None, since - 1).await?;
         let results = before.iter().flat_map(|loaded| &loaded.batch.results);
-        let bad = results.clone().filter(|result| result.outcome <= Outcome::Blocked).count();
+        let bad = results.clone().filter(|result| result.outcome.is_bad()).count();
         all.push((since, Retracted::Many { run, upload, results: results.count(), bad }));
     }
     Ok(all)

@@ -77,6 +77,9 @@ async fn require_open(change: &mut Change<'_>, run: i32) -> Result<()> {
 
 /// Follows the archiving or restoring of runs.
 pub async fn reconsider_runs(change: &mut Change<'_>, runs: &[i32]) -> Result<()> {
+    if runs.is_empty() {
+        return Ok(());
+    }
     let batches = sqlx::query_scalar!(
         "SELECT id FROM batches WHERE project_id = $1 AND run_id = ANY($2)",
         change.project_id(),

@@ -103,8 +103,7 @@ pub async fn record(access: &Access, run: &str, mut recording: Recording) -> Res
         ..Detail::default()
     };
     let line = own.iter().find(|line| line.variant == variant);
-    let worse =
-        line.and_then(Line::outcome).filter(|earlier| *earlier <= Outcome::Blocked && *earlier < outcome);
+    let worse = line.and_then(Line::outcome).filter(|earlier| earlier.is_bad() && *earlier < outcome);
     if let Some(worse) = worse.filter(|_| recording.keep_failure) {
         return Err(Error::field("keep_failure", format!("Someone has recorded it as {worse} meanwhile.")));
     }

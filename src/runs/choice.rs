@@ -10,7 +10,6 @@ use crate::kinds::Priority;
 use crate::lists::catalog;
 use crate::matrix::Matrix;
 use crate::projects::Access;
-use crate::results::Outcome;
 use crate::runs::sheet::Sheet;
 use crate::verdicts::{Scope, ScopeQuery, Verdict, tree};
 use crate::{builds, bulk, text};
@@ -58,7 +57,7 @@ pub async fn cases(access: &Access, start: &Start, environment: Option<&str>) ->
         Source::Failures => {
             let sheet = Sheet::load(access, item(Kind::Run, &start.run).await?.id, None).await?;
             let bad = super::progress::attempts(&sheet.batches)
-                .filter(|(_, result, current)| *current && result.outcome <= Outcome::Blocked);
+                .filter(|(_, result, current)| *current && result.outcome.is_bad());
             bad.map(|(_, result, _)| sheet.graph.test(result.test).1.case).collect()
         }
         Source::Plan | Source::Requirement => {

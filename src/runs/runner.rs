@@ -87,7 +87,7 @@ impl Card {
             writable: frame.can_write && !closed && !run.archived && !case.archived,
             name: line.name(graph),
             variant: line.variant.clone(),
-            is_bad: line.outcome().is_some_and(|outcome| outcome <= crate::results::Outcome::Blocked),
+            is_bad: line.outcome().is_some_and(|outcome| outcome.is_bad()),
             case: case.reference(),
             steps: cases::script(&content, &line.variant),
             changes: if revision == case.revision {

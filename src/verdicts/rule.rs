@@ -189,8 +189,8 @@ impl Rule<'_> {
         let silent = self.is_silent(self.stamp(&newest));
         let verdict = if silent { verdict_of(&deciding).min(Verdict::Stale) } else { verdict_of(&deciding) };
         let is_replaced = |fact: &&Fact| {
-            fact.outcome <= Outcome::Blocked
-                && deciding.outcome > Outcome::Blocked
+            fact.outcome.is_bad()
+                && !deciding.outcome.is_bad()
                 && self.stamp(fact).build == self.stamp(&deciding).build
         };
         Cell {
