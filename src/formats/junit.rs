@@ -84,6 +84,7 @@ impl<Take: FnMut(Entry) -> Result<()>> Reader<Take> {
             duration_ms: tidy::milliseconds(&time),
             names: Names { requirements: listed(&requirement).collect(), ..Names::default() },
             detail: Detail::default(),
+            attachments: vec![],
         });
         Ok(Open::Test)
     }

@@ -14,8 +14,8 @@ use crate::results::Outcome;
 use crate::results::details::Detail;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, ToSchema, strum::Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Format {
     Junit,
 }
@@ -26,6 +26,8 @@ pub enum Entry<'a> {
     SuiteError(SuiteError),
     /// When the report says that it was made. It often lacks a zone, so it is only ever shown.
     Timestamp(&'a str),
+    /// Something doubtful in a report that is still accepted.
+    Warning(String),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -40,6 +42,20 @@ pub struct TestResult {
     pub duration_ms: Option<i32>,
     pub names: Names,
     pub detail: Detail,
+    pub attachments: Vec<Attached>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Attached {
+    pub name: String,
+    pub source: Source,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Source {
+    /// As the report wrote it. It is only ever looked for within the upload.
+    Path(String),
+    Bytes(Vec<u8>),
 }
 
 /// What a test says about itself.
@@ -48,6 +64,10 @@ pub struct Names {
     pub cases: Vec<String>,
     pub requirements: Vec<String>,
     pub tags: Vec<String>,
+    /// Words that may be the key of a case or of a requirement, or of nothing.
+    pub keys: Vec<String>,
+    /// Bare digits in `test_id`: a case to TestRail, but an issue's id to Xray.
+    pub bare_ids: Vec<String>,
 }
 
 /// A failure outside any test.
@@ -58,9 +78,35 @@ pub struct SuiteError {
     pub trace: String,
 }
 
-/// Reads a whole report, handing each entry to `take`. A report that is refused may have yielded some.
-pub fn read(input: impl BufRead, take: impl FnMut(Entry) -> Result<()>) -> Result<Format> {
-    xml::walk(input, &mut junit::Reader::new(take)).map(|()| Format::Junit)
+/// What a file turned out to be.
+#[derive(Debug, PartialEq)]
+pub enum Found {
+    Report(Format),
+    /// It belongs beside a format's reports, but holds no results.
+    Companion,
+    /// With a sentence that says what it holds instead.
+    NoReport(String),
+}
+
+/// Reads the files of one upload.
+#[derive(Default)]
+pub struct Reader {}
+
+impl Reader {
+    /// Hands each entry to `take`. A report that is refused may have yielded some.
+    pub fn read(
+        &mut self,
+        input: impl BufRead,
+        _format: Option<Format>,
+        take: &mut dyn FnMut(Entry) -> Result<()>,
+    ) -> Result<Found> {
+        xml::walk(input, &mut junit::Reader::new(take)).map(|()| Found::Report(Format::Junit))
+    }
+
+    /// Yields what only all the files together decide.
+    pub fn finish(self, _take: &mut dyn FnMut(Entry) -> Result<()>) -> Result<()> {
+        Ok(())
+    }
 }
 
 impl TestResult {

@@ -98,10 +98,12 @@ impl Report {
         };
         let mut scratch = Vec::new();
         for File { name, content, .. } in files {
-            let read = formats::read(BufReader::with_capacity(1 << 16, content), |entry| {
-                report.take(entry, &mut scratch)
-            });
-            report.format = read.map_err(|error| match (error, name) {
+            let read = formats::Reader::default().read(
+                BufReader::with_capacity(1 << 16, content),
+                None,
+                &mut |entry| report.take(entry, &mut scratch),
+            );
+            read.map_err(|error| match (error, name) {
                 (Error::Invalid(cause), Some(name)) => {
                     Error::Invalid(format!("{}: {cause}", text::quoted(&name)))
                 }
@@ -122,6 +124,7 @@ impl Report {
                 return too_many(SUITE_ERROR_LIMIT, "suite errors");
             }
             Entry::SuiteError(error) => self.suite_errors.push(error),
+            Entry::Warning(_) => {}
             Entry::Timestamp(time) => {
                 self.timestamp.get_or_insert_with(|| text::cut_middle(time, 100, "…").into_owned());
             }

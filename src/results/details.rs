@@ -37,6 +37,18 @@ pub struct Detail {
     /// The other tries of a test that its runner repeated.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub tries: Vec<Try>,
+    /// The steps that a test runner reported, each before those within it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reported_steps: Vec<ReportedStep>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, ToSchema)]
+pub struct ReportedStep {
+    /// 0 for a step of the test itself.
+    pub depth: u8,
+    pub text: String,
+    pub outcome: Option<Outcome>,
+    pub duration_ms: Option<i32>,
 }
 
 impl Detail {

@@ -1,16 +1,16 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::formats::{Entry, SuiteError, TestResult, read};
+use crate::formats::{Entry, Reader, SuiteError, TestResult};
 use crate::results::Outcome::{self, *};
 
 fn parse(bytes: impl AsRef<[u8]>) -> Result<(Vec<TestResult>, Vec<SuiteError>), String> {
     let (mut tests, mut errors) = (vec![], vec![]);
-    let outcome = read(bytes.as_ref(), |entry| {
+    let outcome = Reader::default().read(bytes.as_ref(), None, &mut |entry| {
         match entry {
             Entry::Test(test) => tests.push(test.clone()),
             Entry::SuiteError(error) => errors.push(error),
-            Entry::Timestamp(_) => {}
+            Entry::Timestamp(_) | Entry::Warning(_) => {}
         }
         Ok(())
     });
@@ -192,7 +192,13 @@ fn a_refusal_names_the_cause_and_the_line() {
 fn one_endless_piece_of_text_is_refused() {
     let endless =
         std::io::BufReader::new(std::io::Read::chain(&b"<testsuite><system-out>"[..], std::io::repeat(b'x')));
-    assert!(read(endless, |_| Ok(())).unwrap_err().to_string().contains("over the limit of 100 MiB"));
+    assert!(
+        Reader::default()
+            .read(endless, None, &mut |_| Ok(()))
+            .unwrap_err()
+            .to_string()
+            .contains("over the limit of 100 MiB")
+    );
 }
 
 fn written(cases: &[(String, Outcome)]) -> String {
