@@ -1,7 +1,7 @@
 //! JUnit XML, as the many tools that have no specification to follow write it.
 
 use super::tidy::{self, MESSAGE_LIMIT, OUTPUT_LIMIT};
-use super::xml::{Element, Visitor};
+use super::xml::{Element, Path, Visitor};
 use super::{Entry, Names, SuiteError, TestResult};
 use crate::error::{Error, Result};
 use crate::results::Outcome;
@@ -132,7 +132,7 @@ impl<Take: FnMut(Entry) -> Result<()>> Visitor for Reader<Take> {
         Ok(())
     }
 
-    fn text(&mut self, text: &str) -> Result<()> {
+    fn text(&mut self, _: &Path, text: &str) -> Result<()> {
         let collected = match (self.open.last_mut(), self.tests.last_mut().map(|test| &mut test.detail)) {
             (Some(Open::Problem), Some(detail)) => Some(&mut detail.trace),
             (Some(Open::Output), Some(detail)) => Some(&mut detail.output),
@@ -147,7 +147,7 @@ impl<Take: FnMut(Entry) -> Result<()>> Visitor for Reader<Take> {
         Ok(())
     }
 
-    fn end(&mut self) -> Result<()> {
+    fn end(&mut self, _: &Path) -> Result<()> {
         match (self.open.pop(), self.tests.last_mut()) {
             (Some(Open::Suite), _) => drop(self.suites.pop()),
             (Some(Open::Test), _) => self.end_test()?,

@@ -1,6 +1,11 @@
 //! Readers of test reports. They are pure, and stream one type out of a `BufRead`.
 
+pub mod coverage;
+mod head;
+mod input;
+mod json;
 mod junit;
+pub mod mutation;
 mod tidy;
 mod xml;
 

@@ -6,7 +6,9 @@ use crate::text;
 
 pub const MESSAGE_LIMIT: usize = 2_000;
 pub const OUTPUT_LIMIT: usize = 65_536;
-const CUT: &str = "\n[… cut …]\n";
+/// For names that are copied to many tests, or kept by the thousand.
+const NAME_LIMIT: usize = 500;
+pub const CUT: &str = "\n[… cut …]\n";
 
 /// Without colour codes, and with a visible mark for NUL, which PostgreSQL's text cannot hold.
 pub fn printable(text: &str) -> Cow<'_, str> {
@@ -20,6 +22,21 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     }
     // The library drops tabs too, and they indent stack traces.
     text.split('\t').map(strip_ansi_escapes::strip_str).collect::<Vec<_>>().join("\t").into()
+}
+
+/// The strict check comes first because it is many times faster.
+pub fn lossy(bytes: &[u8]) -> Cow<'_, str> {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed)
+}
+
+/// A name that stays distinct from others however long it was.
+pub fn name(name: &str) -> String {
+    text::bounded(&printable(name.trim()), NAME_LIMIT).into_owned()
+}
+
+/// A source file's path, the same from every operating system.
+pub fn source_path(path: &str) -> String {
+    name(path.trim().replace('\\', "/").trim_start_matches("./"))
 }
 
 /// Adds to text that is being collected, without letting it grow far past what will be kept.
