@@ -33,10 +33,7 @@ pub enum Shape {
     /// XML that ends before its first tag does, with as much of the name as there is.
     XmlStart(String),
     /// The first value as far as the head holds it, with one item of each array.
-    Json {
-        outline: Value,
-        is_complete: bool,
-    },
+    Json(Value),
     Text,
     Binary,
 }
@@ -97,8 +94,9 @@ fn shape(text: &str) -> Shape {
             let text: Cow<str> =
                 if text.contains("\\u") { text.replace("\\u", "\\n").into() } else { text.into() };
             let mut outline = Value::Null;
-            let read = Outline(&mut outline, 0).deserialize(&mut serde_json::Deserializer::from_str(&text));
-            Shape::Json { outline, is_complete: read.is_ok() }
+            // The head may end anywhere, and the reader will say what else is wrong.
+            let _ = Outline(&mut outline, 0).deserialize(&mut serde_json::Deserializer::from_str(&text));
+            Shape::Json(outline)
         }
         _ if is_binary => Shape::Binary,
         _ => Shape::Text,

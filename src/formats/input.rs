@@ -7,6 +7,8 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use super::tidy::CUT;
 use crate::error::{Error, Result};
 
+/// For one embedded attachment, in Base64, and for any one string of JSON.
+pub const PIECE_LIMIT: usize = 16 << 20;
 const FIRST_BUFFER: usize = 4 << 10;
 const BUFFER: usize = 64 << 10;
 

@@ -1,11 +1,24 @@
 //! Readers of test reports. They are pure, and stream one type out of a `BufRead`.
 
+mod allure;
 pub mod coverage;
+mod ctrf;
+mod cucumber;
+mod dotnet;
+mod draft;
+mod go;
 mod head;
 mod input;
 mod json;
 mod junit;
 pub mod mutation;
+pub mod naming;
+mod open_test;
+mod parameters;
+mod recognise;
+mod robot;
+mod tap;
+mod testng;
 mod tidy;
 mod xml;
 
@@ -14,6 +27,8 @@ use std::io::BufRead;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
+use self::input::Input;
+use self::recognise::Kind;
 use crate::error::Result;
 use crate::results::Outcome;
 use crate::results::details::Detail;
@@ -23,6 +38,18 @@ use crate::results::details::Detail;
 #[strum(serialize_all = "kebab-case")]
 pub enum Format {
     Junit,
+    Nunit,
+    Xunit,
+    Trx,
+    Testng,
+    Robot,
+    CucumberJson,
+    CucumberMessages,
+    Tap,
+    Ctrf,
+    GoTestJson,
+    Allure,
+    OpenTestReporting,
 }
 
 #[derive(Debug, PartialEq)]
@@ -39,8 +66,10 @@ pub enum Entry<'a> {
 pub struct TestResult {
     /// Its class, or else its suite.
     pub group: String,
-    /// With any parameters.
+    /// With any parameters, unless `parameters` holds them.
     pub name: String,
+    /// Where the format tells them from the name.
+    pub parameters: Option<String>,
     /// The browser project that it ran in.
     pub project: String,
     pub outcome: Outcome,
@@ -93,34 +122,67 @@ pub enum Found {
     NoReport(String),
 }
 
+type Take<'a> = &'a mut dyn FnMut(Entry) -> Result<()>;
+
 /// Reads the files of one upload.
 #[derive(Default)]
-pub struct Reader {}
+pub struct Reader {
+    allure: allure::Results,
+}
 
 impl Reader {
-    /// Hands each entry to `take`. A report that is refused may have yielded some.
+    /// Hands each entry to `take`. A report that is refused may have yielded some. Given a `format`,
+    /// a file in any other is no report.
     pub fn read(
         &mut self,
         input: impl BufRead,
-        _format: Option<Format>,
+        format: Option<Format>,
         take: &mut dyn FnMut(Entry) -> Result<()>,
     ) -> Result<Found> {
-        xml::walk(input, &mut junit::Reader::new(take)).map(|()| Found::Report(Format::Junit))
+        self.read_stream(&mut { input }, format, take)
+    }
+
+    fn read_stream(&mut self, input: &mut dyn BufRead, wanted: Option<Format>, take: Take) -> Result<Found> {
+        let mut input = Input::new(input);
+        let format = match head::recognise(&mut input, |head| recognise::kind(head, wanted))? {
+            Ok(Kind::Report(format)) => format,
+            Ok(Kind::Companion) => return Ok(Found::Companion),
+            Ok(Kind::CutOff) => return Err(input::at_line(1, input::cut_off())),
+            Err(start) => {
+                let what = wanted.map_or(String::new(), |wanted| format!(" in the format {wanted}"));
+                return Ok(Found::NoReport(format!("This is not a test report{what}: {start}.")));
+            }
+        };
+        match format {
+            Format::Junit => junit::read(input, take),
+            Format::Nunit => dotnet::nunit::read(input, take),
+            Format::Xunit => dotnet::xunit::read(input, take),
+            Format::Trx => dotnet::trx::read(input, take),
+            Format::Testng => testng::read(input, take),
+            Format::Robot => robot::read(input, take),
+            Format::CucumberJson => cucumber::features::read(input, take),
+            Format::CucumberMessages => cucumber::messages::read(input, take),
+            Format::Tap => tap::read(input, take),
+            Format::Ctrf => ctrf::read(input, take),
+            Format::GoTestJson => go::read(input, take),
+            Format::Allure => self.allure.read(input),
+            Format::OpenTestReporting => open_test::read(input, take),
+        }?;
+        Ok(Found::Report(format))
     }
 
     /// Yields what only all the files together decide.
-    pub fn finish(self, _take: &mut dyn FnMut(Entry) -> Result<()>) -> Result<()> {
-        Ok(())
+    pub fn finish(self, take: &mut dyn FnMut(Entry) -> Result<()>) -> Result<()> {
+        self.allure.finish(take)
     }
 }
 
 impl TestResult {
     /// Its name without parameters, and the parameters: `test_pay` and `EUR` for `test_pay[EUR]`.
     pub fn split_name(&self) -> (&str, &str) {
-        let bracketed = self.name.strip_suffix(']').and_then(|name| name.split_once('['));
-        let split = bracketed.or_else(|| self.name.split_once(" with data set "));
-        split
-            .filter(|(base, _)| !base.trim().is_empty())
-            .map_or((&self.name, ""), |(base, parameters)| (base.trim_end(), parameters))
+        match &self.parameters {
+            Some(parameters) => (&self.name, parameters),
+            None => parameters::bracketed(&self.name),
+        }
     }
 }

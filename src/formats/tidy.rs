@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::results::Outcome;
 use crate::text;
 
 pub const MESSAGE_LIMIT: usize = 2_000;
@@ -13,7 +14,7 @@ pub const CUT: &str = "\n[… cut …]\n";
 /// Without colour codes, and with a visible mark for NUL, which PostgreSQL's text cannot hold.
 pub fn printable(text: &str) -> Cow<'_, str> {
     // XML cannot hold the escape character either, so pytest writes it as `#x1B`.
-    if !text.bytes().any(|byte| matches!(byte, 0 | 0x1b | b'\r' | b'#')) {
+    if memchr::memchr3(0, 0x1b, b'\r', text.as_bytes()).is_none() && !text.contains("#x1B[") {
         return text.into();
     }
     let text = text.replace('\0', "␀").replace("\r\n", "\n").replace('\r', "\n").replace("#x1B[", "\x1b[");
@@ -48,6 +49,95 @@ pub fn collect(collected: &mut String, more: &str) {
     }
 }
 
+pub fn start_paragraph(collected: &mut String) {
+    if !collected.is_empty() {
+        collected.push_str("\n\n");
+    }
+}
+
+/// A problem with no message takes the first line of its trace.
+pub fn finish_problem(message: &mut String, trace: &mut String) {
+    finish(trace, OUTPUT_LIMIT);
+    if message.trim().is_empty() {
+        trace.lines().next().unwrap_or_default().clone_into(message);
+    }
+    finish(message, MESSAGE_LIMIT);
+}
+
+/// The name of a suite within another.
+pub fn nested(outer: &str, inner: &str) -> String {
+    let inner = inner.trim();
+    name(&[outer, if outer.is_empty() || inner.is_empty() { "" } else { " › " }, inner].concat())
+}
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
+}
+
+/// An absolute path differs between machines, so only its file's name may name a test.
+pub fn portable(path: &str) -> &str {
+    let is_absolute =
+        path.starts_with('/') || path.get(1..3).is_some_and(|drive| [":\\", ":/"].contains(&drive));
+    if is_absolute { file_name(path) } else { path }
+}
+
+pub fn is_script(name: &str) -> bool {
+    name.rsplit_once('.')
+        .is_some_and(|(_, ending)| ["js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts"].contains(&ending))
+}
+
+/// The outcome that a report's word for one means, in any format.
+pub fn outcome(word: &str) -> Option<Outcome> {
+    let mut letters = [0; 20];
+    let length = letters
+        .iter_mut()
+        .zip(word.bytes().filter(u8::is_ascii_alphabetic))
+        .map(|(to, letter)| *to = letter | 0x20)
+        .count();
+    match &letters[..length] {
+        b"pass" | b"passed" | b"success" | b"successful" | b"passedbutrunaborted" | b"warning" => {
+            Some(Outcome::Passed)
+        }
+        b"fail" | b"failed" | b"failure" | b"ambiguous" => Some(Outcome::Failed),
+        b"error" | b"errored" | b"broken" | b"timeout" | b"timedout" | b"aborted" | b"cancelled"
+        | b"invalid" | b"notrunnable" | b"disconnected" | b"hookerror" => Some(Outcome::Error),
+        b"notrun" | b"disabled" | b"skip" | b"skipped" | b"suppressed" | b"ignored" | b"pending"
+        | b"untested" | b"undefined" => Some(Outcome::Skipped),
+        _ => None,
+    }
+}
+
+/// Where a format always states the outcome, a word that is not known is never a pass.
+pub fn stated(word: &str) -> Outcome {
+    outcome(word).unwrap_or(Outcome::Skipped)
+}
+
+pub fn rounded(milliseconds: f64) -> Option<i32> {
+    (milliseconds.is_finite() && milliseconds >= 0.0).then(|| milliseconds.round() as i32)
+}
+
+/// Hours, minutes and seconds as in `00:01:02.5`, or as in `PT1M2.5S`.
+pub fn clock(length: &str) -> Option<i32> {
+    let mut seconds = 0.0;
+    if let Some(parts) = length.strip_prefix("PT") {
+        for part in parts.split_inclusive(['H', 'M', 'S']) {
+            let unit = if part.ends_with('H') {
+                3_600.0
+            } else if part.ends_with('M') {
+                60.0
+            } else {
+                1.0
+            };
+            seconds += unit * part.trim_end_matches(['H', 'M', 'S']).parse::<f64>().ok()?;
+        }
+    } else {
+        for part in length.split(':') {
+            seconds = seconds * 60.0 + part.parse::<f64>().ok()?;
+        }
+    }
+    rounded(seconds * 1_000.0)
+}
+
 pub fn finish(collected: &mut String, limit: usize) {
     if !collected.is_empty() {
         *collected = text::cut_middle(printable(collected).trim(), limit, CUT).into_owned();
@@ -62,11 +152,7 @@ pub fn milliseconds(seconds: &str) -> Option<i32> {
         (comma, point) if comma > point => seconds.replace('.', "").replace(',', ".").into(),
         _ => seconds.replace(',', "").into(),
     };
-    plain
-        .parse::<f64>()
-        .ok()
-        .filter(|seconds| seconds.is_finite() && *seconds >= 0.0)
-        .map(|seconds| (seconds * 1_000.0).round() as i32)
+    rounded(plain.parse::<f64>().ok()? * 1_000.0)
 }
 
 #[cfg(test)]

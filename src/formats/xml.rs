@@ -22,9 +22,7 @@ pub trait Visitor {
     fn start(&mut self, element: Element) -> Result<()>;
 
     /// One run of text may come in many pieces.
-    fn text(&mut self, _path: &Path, _text: &str) -> Result<()> {
-        Ok(())
-    }
+    fn text(&mut self, _path: &Path, _text: &str) {}
 
     fn end(&mut self, path: &Path) -> Result<()>;
 }
@@ -88,8 +86,35 @@ impl Element<'_> {
         Ok(values)
     }
 
+    pub fn attribute(&self, name: &str) -> Result<Cow<'_, str>> {
+        self.attributes([name]).map(|[value]| value)
+    }
+
     pub fn has(&self, attribute: &str) -> bool {
         matches!(self.tag.try_get_attribute(attribute), Ok(Some(_)))
+    }
+}
+
+/// An attachment in an element's text.
+#[derive(Default)]
+pub struct Embedded {
+    pub name: String,
+    pub media_type: String,
+    pub data: String,
+}
+
+impl Embedded {
+    pub fn new(name: &str, media_type: &str) -> Self {
+        Self { name: name.into(), media_type: media_type.into(), data: String::new() }
+    }
+
+    /// What is too long ends in a mark, and so is no longer Base64.
+    pub fn collect(&mut self, text: &str) {
+        if self.data.len() + text.len() <= input::PIECE_LIMIT && !self.data.ends_with(tidy::CUT) {
+            self.data.push_str(text);
+        } else if !self.data.ends_with(tidy::CUT) {
+            self.data.push_str(tidy::CUT);
+        }
     }
 }
 
@@ -155,7 +180,7 @@ pub fn walk(input: impl BufRead, visitor: &mut impl Visitor) -> Result<()> {
 fn pass_text(
     input: &mut Input<impl Read>,
     line: &mut usize,
-    mut take: impl FnMut(&str) -> Result<()>,
+    mut take: impl FnMut(&str),
 ) -> io::Result<Result<()>> {
     const CDATA: &[u8] = b"<![CDATA[";
     const LOOK_AHEAD: usize = 64;
@@ -183,13 +208,13 @@ fn pass_text(
             }
         };
         let text = tidy::lossy(&ahead[..length]);
-        let taken = if in_cdata || !text.contains('&') {
-            take(&text)
+        if in_cdata || !text.contains('&') {
+            take(&text);
         } else {
-            unescaped(&text).and_then(|text| take(&text))
-        };
-        if taken.is_err() {
-            return Ok(taken);
+            match unescaped(&text) {
+                Ok(text) => take(&text),
+                Err(error) => return Ok(Err(error)),
+            }
         }
         *line += newlines(text.as_bytes());
         let closes = in_cdata && end.is_some();

@@ -30,7 +30,7 @@ struct Reader<'a> {
 impl Visitor for Reader<'_> {
     fn start(&mut self, element: Element) -> Result<()> {
         match element.path.last() {
-            [_, "package"] => self.package = tidy::name(&element.attributes(["name"])?[0]),
+            [_, "package"] => self.package = tidy::name(&element.attribute("name")?),
             [_, "class"] => {
                 let [name, source] = element.attributes(["name", "sourcefilename"])?;
                 self.class = tidy::name(name.rsplit('/').next().unwrap_or_default());
@@ -56,7 +56,7 @@ impl Visitor for Reader<'_> {
             }
             [_, "sourcefile"] => {
                 self.listed.count(NAME_WEIGHT)?;
-                self.files.push((tidy::name(&element.attributes(["name"])?[0]), File::default()));
+                self.files.push((tidy::name(&element.attribute("name")?), File::default()));
             }
             ["sourcefile", "line"] => {
                 let [number, instructions, covered, missed] = element.attributes(["nr", "ci", "cb", "mb"])?;

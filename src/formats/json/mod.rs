@@ -11,7 +11,7 @@ use std::marker::PhantomData;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess};
 use serde_json::error::Category;
 
-use self::shortened::{STRING_LIMIT, Shortened};
+use self::shortened::Shortened;
 pub use self::values::{Capped, Data, Loose, Text};
 use super::input;
 use crate::error::{Error, Result};
@@ -51,7 +51,7 @@ pub fn each<T: DeserializeOwned>(
 
 /// Hands over each line of a stream of JSON lines. Returns the number of the last.
 pub fn lines(input: impl Read, take: impl FnMut(&[u8]) -> Result<()>) -> Result<usize> {
-    input::lines(Shortened::new(input::decoded(input)), 4 * STRING_LIMIT, take)
+    input::lines(Shortened::new(input::decoded(input)), 4 * input::PIECE_LIMIT, take)
 }
 
 pub fn damaged(cause: serde_json::Error) -> Error {

@@ -2,11 +2,9 @@
 
 use std::io::{self, BufRead, Read};
 
-use crate::formats::input::Input;
+use crate::formats::input::{Input, PIECE_LIMIT};
 use crate::formats::tidy::CUT;
 
-/// The largest attachment fits, in Base64.
-pub const STRING_LIMIT: usize = 16 << 20;
 const PIECE: usize = 64 << 10;
 const LONGEST_ESCAPE: usize = "\\u0000".len();
 
@@ -32,7 +30,7 @@ impl<R: Read> Shortened<R> {
             let ends = |at: usize| piece[at] == b'\n' || !is_escaped(piece, at);
             let has_end = piece.is_empty() || memchr::memchr2_iter(b'"', b'\n', piece).any(ends);
             self.run = if has_end { 0 } else { self.run + piece.len() };
-            if self.run <= STRING_LIMIT {
+            if self.run <= PIECE_LIMIT {
                 (self.passing, self.ending) = (piece.len(), io::Cursor::new(ending));
                 return Ok(());
             }

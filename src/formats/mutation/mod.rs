@@ -66,8 +66,8 @@ pub fn read(input: impl BufRead) -> Result<Option<(Format, Mutation)>> {
 fn recognise(head: &Head) -> Option<Format> {
     match &head.shape {
         Shape::Xml { root, .. } if root == "mutations" => Some(Format::Pit),
-        Shape::Json { outline, .. } if stryker::recognises(outline) => Some(Format::Stryker),
-        Shape::Json { outline, .. } if cargo_mutants::recognises(outline) => Some(Format::CargoMutants),
+        Shape::Json(outline) if stryker::recognises(outline) => Some(Format::Stryker),
+        Shape::Json(outline) if cargo_mutants::recognises(outline) => Some(Format::CargoMutants),
         _ => None,
     }
 }

@@ -43,12 +43,11 @@ impl Visitor for Reader<'_> {
         Ok(())
     }
 
-    fn text(&mut self, path: &Path, text: &str) -> Result<()> {
+    fn text(&mut self, path: &Path, text: &str) {
         let [name] = path.last();
         if let Some(index) = FIELDS.iter().position(|field| *field == name) {
             tidy::collect(&mut self.fields[index], text);
         }
-        Ok(())
     }
 
     fn end(&mut self, path: &Path) -> Result<()> {

@@ -1,0 +1,199 @@
+//! Allure's results: a file for each try of each test.
+
+use std::io::BufRead;
+
+use foldhash::HashMap;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::draft::{ATTACHMENT_LIMIT, Draft, Held, STEP_LIMIT};
+use super::json::{self, Capped, Loose, Text};
+use super::{Take, parameters, tidy};
+use crate::error::Result;
+
+const LABEL_LIMIT: usize = 500;
+
+/// A test's result, or a step in one.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Item {
+    name: Text,
+    full_name: Text,
+    history_id: Loose,
+    status: Text,
+    status_details: Option<Details>,
+    start: Option<f64>,
+    stop: Option<f64>,
+    labels: Capped<Pair, LABEL_LIMIT>,
+    links: Capped<Pair, LABEL_LIMIT>,
+    parameters: Capped<Pair, LABEL_LIMIT>,
+    attachments: Capped<Pair, ATTACHMENT_LIMIT>,
+    steps: Capped<Item, STEP_LIMIT>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Details {
+    message: Text,
+    trace: Text,
+}
+
+/// A label, a link, a parameter or an attachment.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Pair {
+    name: Text,
+    #[serde(alias = "source", alias = "url")]
+    value: Loose,
+    #[serde(alias = "mode")]
+    r#type: Text,
+    excluded: Option<bool>,
+}
+
+/// The attachments beside the results are often JSON too, with a `name` and a `status` of their own.
+pub fn recognises(outline: &Value) -> bool {
+    let has = |keys: &[&str]| keys.iter().any(|key| outline.get(key).is_some());
+    let has_status = outline["status"]
+        .as_str()
+        .is_some_and(|status| ["passed", "failed", "broken", "skipped", "unknown"].contains(&status));
+    // A generated report has a file like a result for each test, with `uid` and `time`.
+    !has(&["uid"])
+        && (has(&["historyId", "testCaseId"]) && has(&["uuid"])
+            || has(&["uuid"]) && has(&["fullName", "stage"]) && outline["labels"].is_array()
+            || has_status
+                && has(&["statusDetails", "steps", "fullName", "historyId", "stage", "start", "labels"]))
+}
+
+/// A container of set-up and teardown steps, `executor.json` or `categories.json`.
+pub fn is_companion(outline: &Value) -> bool {
+    let has = |value: &Value, keys: &[&str]| keys.iter().any(|key| value.get(key).is_some());
+    has(outline, &["befores", "afters"])
+        || has(outline, &["uuid"]) && outline["children"].is_array()
+        || has(outline, &["buildOrder", "buildName", "reportName"]) && has(outline, &["type"])
+        || has(&outline[0], &["matchedStatuses", "messageRegex", "traceRegex"])
+}
+
+#[derive(Default)]
+pub struct Results {
+    /// The tries of each test, each with when it started and stopped.
+    tests: Vec<Vec<([i64; 2], Draft)>>,
+    by_history: HashMap<String, usize>,
+    held: Held,
+}
+
+impl Results {
+    pub fn read(&mut self, input: impl BufRead) -> Result<()> {
+        json::each(input, &[], |_, item: Item| {
+            let times = [item.start, item.stop].map(|time| time.unwrap_or(0.0) as i64);
+            let index = match tidy::name(&item.history_id) {
+                id if id.is_empty() => self.tests.len(),
+                id => *self.by_history.entry(id).or_insert(self.tests.len()),
+            };
+            let mut test = item.draft();
+            self.held.keep(&mut test)?;
+            match self.tests.get_mut(index) {
+                Some(tries) => tries.push((times, test)),
+                None => self.tests.push(vec![(times, test)]),
+            }
+            Ok(())
+        })
+    }
+
+    pub fn finish(mut self, take: Take) -> Result<()> {
+        // Files come in no order. Of tries that cannot be told apart in time, the worst is taken as the last.
+        for tries in &mut self.tests {
+            tries.sort_by_key(|(times, test)| (*times, std::cmp::Reverse(test.outcome)));
+        }
+        self.tests.sort_by_key(|tries| tries[0].0);
+        for tries in self.tests {
+            let last = tries.into_iter().map(|(_, test)| test).reduce(|earlier, mut test| {
+                test.follow(earlier);
+                test
+            });
+            last.map_or(Ok(()), |test| test.send(take))?;
+        }
+        Ok(())
+    }
+}
+
+impl Item {
+    fn label(&self, name: &str) -> &str {
+        self.labels.0.iter().find(|label| *label.name == *name).map_or("", |label| &label.value)
+    }
+
+    /// The name is a title that may hold the values of parameters, so the code's own names come first.
+    fn place(&self) -> (String, &str) {
+        let (class, method) = (self.label("testClass"), self.label("testMethod"));
+        let is_code = |name: &str| !name.is_empty() && !name.contains([' ', ':', '/']);
+        let (group, name) = match self.full_name.split_once('#') {
+            Some((file, name)) if !name.is_empty() && !file.contains(' ') => (tidy::portable(file), name),
+            _ if is_code(class) && is_code(method) => (class, method),
+            // Other full names end in a line number.
+            _ if is_code(&self.full_name) && self.full_name.contains('.') => {
+                parameters::qualified(&self.full_name)
+            }
+            _ => {
+                let suites = ["parentSuite", "suite", "subSuite"].map(|name| self.label(name));
+                // Playwright's outermost suite is its project, which is a parameter too.
+                let is_project = |suite: &str| {
+                    self.parameters.0.iter().any(|pair| *pair.name == *"Project" && *pair.value == *suite)
+                };
+                let group = suites
+                    .into_iter()
+                    .filter(|suite| !is_project(suite))
+                    .fold(String::new(), |outer, suite| tidy::nested(&outer, suite));
+                return (if group.is_empty() { self.label("feature").to_owned() } else { group }, &self.name);
+            }
+        };
+        (group.to_owned(), name)
+    }
+
+    fn draft(mut self) -> Draft {
+        let (group, name) = self.place();
+        let mut test = Draft::new(&group, name, tidy::stated(&self.status));
+        let is_shown =
+            |pair: &&Pair| pair.excluded != Some(true) && !matches!(&*pair.r#type, "hidden" | "masked");
+        let shown = self.parameters.0.iter().filter(is_shown);
+        let listed: Vec<String> = shown.map(|pair| [&*pair.name, "=", &pair.value].concat()).collect();
+        if !listed.is_empty() {
+            test.name = test.split_name().0.to_owned();
+            test.parameters = Some(tidy::name(&parameters::stable(&listed.join(", "))));
+        }
+        test.names.strip_suffixes(&mut self.name.0);
+        test.names.title(&self.name);
+        test.duration_ms = self.duration();
+        for label in &self.labels.0 {
+            match &*label.name {
+                "epic" | "feature" | "story" => test.names.tag(&label.value),
+                name => test.property(name, &label.value),
+            }
+        }
+        for link in &self.links.0 {
+            let name = if link.name.is_empty() { &*link.value } else { &link.name };
+            if matches!(&*link.r#type, "tms" | "test_case" | "requirement") {
+                let kind = if *link.r#type == *"requirement" { "requirement" } else { "tms" };
+                test.names.property(kind, tidy::file_name(name));
+            }
+        }
+        if let Some(details) = self.status_details.take() {
+            (test.detail.message, test.detail.trace) = (details.message.0, details.trace.0);
+        }
+        self.add_steps(&mut test, 0);
+        test
+    }
+
+    fn add_steps(&self, test: &mut Draft, depth: usize) {
+        self.attachments
+            .0
+            .iter()
+            .for_each(|file| test.attach_typed_path(&file.name, &file.r#type, &file.value));
+        for step in &self.steps.0 {
+            test.step(depth, &step.name, tidy::outcome(&step.status), step.duration());
+            step.add_steps(test, depth + 1);
+        }
+    }
+
+    fn duration(&self) -> Option<i32> {
+        tidy::rounded(self.stop? - self.start?)
+    }
+}
