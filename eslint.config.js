@@ -5,4 +5,5 @@ export default [
   { ignores: ["target/"] },
   js.configs.recommended,
   { languageOptions: { globals: globals.browser }, rules: { eqeqeq: "error", "prefer-const": "error", "no-var": "error" } },
+  { files: ["tests/producers/**"], languageOptions: { globals: globals.node } },
 ];

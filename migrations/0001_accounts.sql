@@ -21,14 +21,6 @@ CREATE TABLE sessions (
     expires_at timestamptz NOT NULL
 );
 
-CREATE TABLE tokens (
-    id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    hash bytea NOT NULL UNIQUE,
-    user_id integer NOT NULL REFERENCES users,
-    name text NOT NULL,
-    created_at timestamptz NOT NULL DEFAULT now()
-);
-
 -- An invitation without a user is the set-up link, which makes the first administrator.
 CREATE TABLE invitations (
     hash bytea PRIMARY KEY,
@@ -46,6 +38,18 @@ CREATE TABLE projects (
     id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     key text NOT NULL UNIQUE,
     name text NOT NULL
+);
+
+CREATE TABLE tokens (
+    id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    hash bytea NOT NULL UNIQUE,
+    user_id integer NOT NULL REFERENCES users,
+    name text NOT NULL,
+    only_project integer REFERENCES projects ON DELETE CASCADE,
+    only_import boolean NOT NULL,
+    -- In UTC.
+    last_day date,
+    created_at timestamptz NOT NULL DEFAULT now()
 );
 
 CREATE TABLE members (

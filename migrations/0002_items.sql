@@ -128,7 +128,7 @@ CREATE TABLE comments (
 CREATE TABLE attachments (
     project_id integer NOT NULL,
     id integer NOT NULL,
-    -- NULL for a picture that was pasted into a form, until that is saved.
+    -- NULL for a result's, and for a picture that was pasted into a form, until that is saved.
     item_id integer,
     name text NOT NULL,
     size bigint NOT NULL,
@@ -136,7 +136,10 @@ CREATE TABLE attachments (
     since bigint NOT NULL,
     until bigint,
     purged boolean NOT NULL DEFAULT false,
+    -- The id of the result that it came with.
+    result text COLLATE "C",
     PRIMARY KEY (project_id, id),
     FOREIGN KEY (project_id, item_id) REFERENCES items
 );
 CREATE INDEX ON attachments (project_id, item_id);
+CREATE INDEX ON attachments (project_id, result) WHERE result IS NOT NULL;

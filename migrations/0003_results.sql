@@ -115,6 +115,9 @@ CREATE TABLE uploads (
     -- The report's own time, as it was written there.
     reported_at text,
     warnings text[] NOT NULL,
+    job_url text,
+    -- What tells this execution of its job from others, where the CI system counts no attempts.
+    execution text,
     PRIMARY KEY (project_id, batch_id),
     FOREIGN KEY (project_id, batch_id) REFERENCES batches
 );

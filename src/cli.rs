@@ -12,7 +12,8 @@ use crate::accounts::{self, invitations, tokens};
 use crate::app::App;
 use crate::database::{self, cluster};
 use crate::documents::paper;
-use crate::gate::command::GateCommand;
+use crate::pipeline::gate::GateCommand;
+use crate::pipeline::import::ImportCommand;
 use crate::{bundles, demo, server};
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:8290";
@@ -55,8 +56,10 @@ enum Command {
     Token(TokenCommand),
     /// Add the demonstration project
     Demo,
+    /// Send test reports to a running server
+    Import(Box<ImportCommand>),
     /// Check a plan's exit criteria on a running server: exits 0 if they are met, 1 if not, 2 if it could not ask
-    Gate(GateCommand),
+    Gate(Box<GateCommand>),
     /// Check an evidence bundle offline, and print its hash
     Verify { bundle: PathBuf },
     /// Turn a laid-out document into a PDF
@@ -83,7 +86,11 @@ enum UserCommand {
 #[derive(Subcommand)]
 enum TokenCommand {
     /// Print a new API token of a user
-    Add { email: String },
+    Add {
+        email: String,
+        #[command(flatten)]
+        terms: tokens::TokenTerms,
+    },
 }
 
 fn public_url(text: &str) -> Result<String, &'static str> {
@@ -97,6 +104,7 @@ impl Cli {
     pub fn run(self) -> ExitCode {
         let outcome = match &self.command {
             Some(Command::Gate(gate)) => return gate.run(),
+            Some(Command::Import(import)) => import.run(),
             Some(Command::Verify { bundle }) => bundles::verify::run(bundle),
             Some(Command::Typeset) => paper::pdf::typeset(),
             _ => self.run_on_database(),
@@ -150,8 +158,8 @@ async fn administer(app: &App, command: Command) -> Result<()> {
         Command::User(UserCommand::Reset { email }) => {
             invitations::renew(app, &accounts::by_email(app, &email).await?).await?.link
         }
-        Command::Token(TokenCommand::Add { email }) => {
-            tokens::add(app, &accounts::by_email(app, &email).await?, "Made on the command line").await?.token
+        Command::Token(TokenCommand::Add { email, terms }) => {
+            tokens::add(app, &accounts::by_email(app, &email).await?, &terms).await?.token
         }
         Command::Demo => {
             let owner = accounts::first_administrator(app).await?;
@@ -159,6 +167,7 @@ async fn administer(app: &App, command: Command) -> Result<()> {
         }
         Command::Serve
         | Command::Gate(_)
+        | Command::Import(_)
         | Command::Verify { .. }
         | Command::Typeset
         | Command::KeepDatabase => {

@@ -71,7 +71,8 @@ fn router(app: App) -> Router {
     Router::new()
         .merge(pages())
         .merge(web::openapi::serve(api()))
-        .route("/healthz", get(health))
+        .merge(testrail::routes())
+        .route("/healthz", get(liveness))
         .route("/static/{version}/{*path}", get(web::assets::serve))
         .method_not_allowed_fallback(async || Error::WrongMethod)
         .fallback(async || Error::NotFound("Nothing is at this address.".into()))
@@ -95,6 +96,8 @@ fn pages() -> Router<App> {
         .merge(baselines::pages::routes())
         .merge(builds::pages::routes())
         .merge(changes::pages::routes())
+        .merge(code::pages::routes())
+        .merge(health::pages::routes())
         .merge(comments::pages::routes())
         .merge(documents::pages::routes())
         .merge(environments::pages::routes())
@@ -130,6 +133,9 @@ fn api() -> OpenApiRouter<App> {
         .merge(builds::api::routes())
         .merge(bundles::api::routes())
         .merge(changes::api::routes())
+        .merge(causes::api::routes())
+        .merge(code::api::routes())
+        .merge(health::api::routes())
         .merge(comments::api::routes())
         .merge(documents::api::routes())
         .merge(environments::api::routes())
@@ -158,7 +164,7 @@ fn api() -> OpenApiRouter<App> {
     OpenApiRouter::new().nest("/api/v1", all.nest("/projects/{project}", project))
 }
 
-async fn health(State(app): State<App>) -> (StatusCode, &'static str) {
+async fn liveness(State(app): State<App>) -> (StatusCode, &'static str) {
     match tokio::time::timeout(Duration::from_secs(3), sqlx::raw_sql("SELECT 1").execute(&app.pool)).await {
         Ok(Ok(_)) => (StatusCode::OK, "ok\n"),
         _ => (StatusCode::SERVICE_UNAVAILABLE, "the database cannot be reached\n"),

@@ -110,6 +110,11 @@ pub fn duration(length: chrono::TimeDelta) -> String {
     }
 }
 
+/// How long a test took.
+pub fn milliseconds(length: i32) -> String {
+    if length < 1_000 { format!("{length} ms") } else { format!("{:.1} s", f64::from(length) / 1_000.0) }
+}
+
 /// An estimate, to the minute above.
 pub fn rough_duration(seconds: i64) -> String {
     match (seconds + 59) / 60 {
@@ -124,6 +129,11 @@ pub fn label(name: &str) -> String {
     let name = if name == "uncovered" { "no case" } else { name };
     let mut letters = name.chars().map(|letter| if letter == '_' { ' ' } else { letter });
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// A share, rounded down so that a near miss never reads as a limit.
+pub fn percent(part: usize, whole: usize) -> Option<f64> {
+    (1_000 * part).checked_div(whole).map(|per_mille| per_mille as f64 / 10.0)
 }
 
 /// Whether `text` holds every word of a search, whatever the letter case.

@@ -3,6 +3,7 @@
 
 import { restoreDrafts } from "./drafts.js";
 import "./dragging.js";
+import "./dropping.js";
 import "./files.js";
 import "./forms.js";
 import "./keys.js";

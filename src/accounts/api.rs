@@ -7,7 +7,7 @@ use utoipa_axum::routes;
 
 use super::erase::{self, Purge};
 use super::invitations::{self, Invitation};
-use super::tokens::{self, NewToken, Token};
+use super::tokens::{self, NewToken, Token, TokenTerms};
 use super::{Account, Admin, User};
 use crate::app::App;
 use crate::error::Result;
@@ -60,14 +60,14 @@ async fn list_tokens(
     paging.slice(tokens::list(&app, &user).await?, |token| token.name.clone()).map(Json)
 }
 
-/// Make a token
+/// Make a token, which can be limited to one project and to importing, and can expire
 #[utoipa::path(post, path = "/tokens", tag = "accounts", responses((status = 201, body = NewToken)))]
 async fn add_token(
     State(app): State<App>,
     user: User,
-    Json(body): Json<Named>,
+    Json(terms): Json<TokenTerms>,
 ) -> Result<(StatusCode, Json<NewToken>)> {
-    Ok((StatusCode::CREATED, Json(tokens::add(&app, &user, &body.name).await?)))
+    Ok((StatusCode::CREATED, Json(tokens::add(&app, &user, &terms).await?)))
 }
 
 /// Revoke a token

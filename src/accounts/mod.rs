@@ -37,7 +37,7 @@ impl FromRequestParts<App> for User {
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
         let uri = parts.extensions.get::<OriginalUri>().map_or(&parts.uri, |original| &original.0);
         if uri.path().starts_with("/api/") {
-            tokens::user(app, &parts.headers).await
+            tokens::user(app, parts).await
         } else {
             sessions::user(app, &parts.headers).await
         }

@@ -15,7 +15,8 @@ use super::tokens::{self, Token};
 use super::{Account, Admin, User, passwords, sessions};
 use crate::app::App;
 use crate::error::{Error, Result};
-use crate::web::{Form, Frame, Here, Path, filters, redirect};
+use crate::projects::{self, Project};
+use crate::web::{Form, Frame, Here, Path, extract, filters, redirect};
 
 pub fn routes() -> Router<App> {
     Router::new()
@@ -97,6 +98,7 @@ struct AccountPage {
     frame: Frame,
     user: User,
     tokens: Vec<Token>,
+    projects: Vec<Project>,
     new_token: Option<String>,
 }
 
@@ -106,6 +108,7 @@ async fn account_page(app: &App, user: &User, new_token: Option<String>) -> Resu
         frame: Frame::of_user(user, "Your account", "/account"),
         user: user.clone(),
         tokens,
+        projects: projects::list(app, user).await?,
         new_token,
     })
 }
@@ -130,8 +133,12 @@ async fn change_password(
     Ok((sessions::start(&app, &user, &headers).await?, redirect("/account")))
 }
 
-async fn add_token(State(app): State<App>, user: User, Form(form): Form<Named>) -> Result<AccountPage> {
-    let made = tokens::add(&app, &user, &form.name).await?;
+async fn add_token(
+    State(app): State<App>,
+    user: User,
+    Form(pairs): Form<Vec<(String, String)>>,
+) -> Result<AccountPage> {
+    let made = tokens::add(&app, &user, &extract::from_pairs(pairs)?).await?;
     account_page(&app, &user, Some(made.token)).await
 }
 

@@ -1,6 +1,7 @@
 //! Files attached to items, stored by the hash of their content.
 
 pub mod api;
+pub mod of_results;
 pub mod pages;
 
 use std::io::Read;
@@ -24,7 +25,7 @@ use crate::text;
 use crate::web::download;
 use crate::web::upload::{File, Upload};
 
-const SIZE_LIMIT: usize = 100 << 20;
+pub const SIZE_LIMIT: usize = 100 << 20;
 /// Types that a browser shows without running anything. All others are only ever saved.
 const PICTURES: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
@@ -104,7 +105,7 @@ pub async fn add(access: &Access, item: Option<&Item>, files: Vec<File>) -> Resu
     }
     let summary = format!("Attached {} to {}", names.join(", "), item.map_or("a form", |item| &item.key));
     change.commit(Entry { item: item.map(|item| item.id), ..Entry::new("attachment.add", summary) }).await?;
-    load(access, None, &ids).await
+    load(access, None, None, &ids).await
 }
 
 /// Gives an item the pasted pictures that its content shows.
@@ -114,7 +115,7 @@ pub async fn adopt(change: &mut Change<'_>, item: i32, content: &Content) -> Res
         text.split(&start).skip(1).filter_map(|rest| rest.split(')').next()?.parse().ok()).collect();
     if !ids.is_empty() {
         sqlx::query!(
-            "UPDATE attachments SET item_id = $2 WHERE project_id = $1 AND id = ANY($3) AND item_id IS NULL",
+            "UPDATE attachments SET item_id = $2 WHERE project_id = $1 AND id = ANY($3) AND item_id IS NULL AND result IS NULL",
             change.project_id(),
             item,
             &ids
@@ -131,18 +132,24 @@ fn name_of(file: &File) -> Result<String> {
 }
 
 pub async fn list(access: &Access, item: &Item) -> Result<Vec<Attachment>> {
-    load(access, Some(item.id), &[]).await
+    load(access, Some(item.id), None, &[]).await
 }
 
-async fn load(access: &Access, item: Option<i32>, ids: &[i32]) -> Result<Vec<Attachment>> {
+async fn load(
+    access: &Access,
+    item: Option<i32>,
+    result: Option<String>,
+    ids: &[i32],
+) -> Result<Vec<Attachment>> {
     let attachments = sqlx::query_as!(
         Attachment,
         r#"SELECT file.id, file.name, size, encode(file.hash, 'hex') AS "sha256!", users.name AS author, time
            FROM attachments file JOIN changes ON (changes.project_id, number) = ($1, since) JOIN users ON users.id = user_id
-           WHERE file.project_id = $1 AND (file.item_id = $2 OR file.id = ANY($3)) AND until IS NULL ORDER BY file.id"#,
+           WHERE file.project_id = $1 AND (file.item_id = $2 OR file.id = ANY($3) OR result = $4) AND until IS NULL ORDER BY file.id"#,
         access.project_id(),
         item,
-        ids
+        ids,
+        result
     );
     Ok(attachments.fetch_all(access.pool()).await?)
 }

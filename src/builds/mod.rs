@@ -42,6 +42,11 @@ pub async fn find(db: &mut PgConnection, project: i32, name: &str, change: i64) 
     }))
 }
 
+pub async fn get(access: &Access, name: &str) -> Result<Named> {
+    let found = find(&mut *access.connection().await?, access.project_id(), name, i64::MAX).await?;
+    found.ok_or_else(|| Error::NotFound(format!("There is no build {}.", text::quoted(name))))
+}
+
 /// The build with this name, which comes into being if it is new.
 pub async fn named(change: &mut Change<'_>, name: &str) -> Result<Named> {
     let (project, number) = (change.project_id(), change.number());

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use askama::Template;
 use chrono::{DateTime, Utc};
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -14,6 +13,7 @@ use crate::kinds::Step;
 use crate::projects::Access;
 use crate::results::ResultId;
 use crate::text;
+use crate::web::chart::{Chart, Point};
 
 const KEPT: i64 = 1_000;
 const POINTS: usize = 30;
@@ -85,27 +85,7 @@ pub async fn list(access: &Access, case: i32) -> Result<Vec<Measurement>> {
     Ok(all.fetch_all(access.pool()).await?)
 }
 
-/// One step's values, for one variant in one environment. It is drawn 600 wide and 150 high.
-#[derive(Template)]
-#[template(path = "cases/chart.html")]
-pub struct Chart {
-    base: String,
-    title: String,
-    points: Vec<Point>,
-    /// The newest limits, each with its height.
-    limits: Vec<(String, f64)>,
-}
-
-impl askama::filters::HtmlSafe for Chart {}
-
-struct Point {
-    x: f64,
-    y: f64,
-    is_within: bool,
-    label: String,
-    of: Measurement,
-}
-
+/// One for each step's values, for one variant in one environment.
 pub async fn charts(access: &Access, case: i32) -> Result<Vec<Chart>> {
     let mut series: BTreeMap<String, Vec<Measurement>> = BTreeMap::new();
     for one in list(access, case).await? {
@@ -118,48 +98,33 @@ pub async fn charts(access: &Access, case: i32) -> Result<Vec<Chart>> {
     Ok(series
         .into_iter()
         .take(CHARTS)
-        .map(|(title, mut all)| {
-            chart(access.path(""), title, all.split_off(all.len().saturating_sub(POINTS)))
-        })
+        .map(|(title, mut all)| chart(access, title, all.split_off(all.len().saturating_sub(POINTS))))
         .collect())
 }
 
-fn chart(base: String, title: String, all: Vec<Measurement>) -> Chart {
+fn chart(access: &Access, title: String, all: Vec<Measurement>) -> Chart {
     let limits: Vec<_> = all
         .last()
         .into_iter()
         .flat_map(|last| [("at least", last.min), ("at most", last.max)])
         .filter_map(|(name, limit)| Some((name, limit?)))
         .collect();
-    let values = all.iter().map(|one| one.value).chain(limits.iter().map(|(_, limit)| *limit));
-    let (low, high) =
-        values.fold((f64::MAX, f64::MIN), |(low, high), value| (low.min(value), high.max(value)));
-    let (y, count) = (
-        |value: f64| {
-            if high > low {
-                115.0 - 95.0 * (value / 2.0 - low / 2.0) / (high / 2.0 - low / 2.0)
-            } else {
-                65.0
-            }
-        },
-        all.len(),
-    );
-    let points = all.into_iter().enumerate().map(|(index, of)| Point {
-        x: 90.0 + 500.0 * (index as f64 + 0.5) / count as f64,
-        y: y(of.value),
-        is_within: of.min.is_none_or(|min| of.value >= min) && of.max.is_none_or(|max| of.value <= max),
-        label: if (count - 1 - index) % count.div_ceil(6) == 0 {
-            text::cut_middle(&of.build.clone().unwrap_or(of.time.format("%-d %b").to_string()), 12, "…")
-                .into()
-        } else {
-            String::new()
-        },
-        of,
+    let points = all.into_iter().map(|one| {
+        let is_within =
+            one.min.is_none_or(|min| one.value >= min) && one.max.is_none_or(|max| one.value <= max);
+        let build = one.build.as_ref().map(|build| format!(" on {build}")).unwrap_or_default();
+        Point {
+            value: one.value,
+            description: format!(
+                "{} {}{build}{}",
+                one.value,
+                one.unit,
+                if is_within { "" } else { ", outside its limits" }
+            ),
+            label: one.build.unwrap_or(one.time.format("%-d %b").to_string()),
+            path: access.path(&format!("/results/{}", one.result)),
+            is_within,
+        }
     });
-    Chart {
-        base,
-        title,
-        points: points.collect(),
-        limits: limits.iter().map(|(name, limit)| (format!("{name} {limit}"), y(*limit))).collect(),
-    }
+    Chart::new(title, points.collect(), &limits)
 }

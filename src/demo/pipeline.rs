@@ -1,14 +1,17 @@
 //! The demonstration's automated tests, and three weeks of their reports.
 
 use chrono::{TimeDelta, Utc};
+use serde_json::json;
 
 use crate::changes::Instant;
 use crate::error::Result;
-use crate::graph;
+use crate::formats::coverage::Coverage;
+use crate::formats::mutation::Mutation;
 use crate::imports::{self, Parameters};
 use crate::items::Kind;
 use crate::projects::Access;
 use crate::web::upload::File;
+use crate::{code, graph};
 
 /// Each with how many days ago it was tested.
 const BUILDS: [(&str, i64); 8] = [
@@ -23,8 +26,8 @@ const BUILDS: [(&str, i64); 8] = [
 ];
 
 /// Class, name, requirement, and a letter for each build: `p`assed, `f`ailed, failed only in `S`afari,
-/// `s`kipped, or `-` for not reported.
-const TESTS: [(&str, &str, &str, &str); 31] = [
+/// `s`kipped, passed on a `r`etry, or `-` for not reported.
+const TESTS: [(&str, &str, &str, &str); 32] = [
     ("refunds", "test_full_refund", "REQ-11", "pppppppp"),
     ("refunds", "test_refund_over_the_captured_amount_is_refused", "REQ-11", "fppppppp"),
     ("refunds", "test_concurrent_partial_refunds", "REQ-11", "--pppfff"),
@@ -52,10 +55,11 @@ const TESTS: [(&str, &str, &str, &str); 31] = [
     ("settlement", "test_cut_off_on_the_day_the_clocks_change", "REQ-42", "---fpppp"),
     ("settlement", "test_failed_payout_is_retried", "REQ-44", "pp------"),
     ("webhooks", "test_signature_covers_body_and_time", "REQ-51", "pppppppp"),
-    ("webhooks", "test_delivery_backs_off", "REQ-52", "pppppppp"),
+    ("webhooks", "test_delivery_backs_off", "REQ-52", "pprpprpr"),
     ("webhooks", "test_secret_rotation", "REQ-53", "--ssssss"),
     ("formatting", "test_amount_uses_the_locale", "", "pppppppp"),
-    ("formatting", "test_currency_symbol_position", "", "pppppppp"),
+    ("formatting", "test_currency_symbol_position", "", "ppppppp-"),
+    ("formatting", "test_position_of_the_currency_symbol", "", "-------p"),
 ];
 
 pub async fn run(access: &Access) -> Result<()> {
@@ -69,15 +73,54 @@ pub async fn run(access: &Access) -> Result<()> {
                 executed_at: Some(Instant(Utc::now() - TimeDelta::days(days_ago))),
                 ..Parameters::default()
             };
-            imports::import(
-                access,
-                parameters,
-                vec![File::from_bytes("junit.xml", report(index, environment).as_bytes())?],
-            )
+            imports::import(access, parameters, async {
+                Ok(vec![File::from_bytes("junit.xml", report(index, environment).as_bytes())?])
+            })
             .await?;
         }
+        code::add::<Coverage>(access, build, async {
+            Ok(vec![File::from_bytes("coverage.xml", coverage(index).as_bytes())?])
+        })
+        .await?;
     }
-    Ok(())
+    let (last, _) = BUILDS[BUILDS.len() - 1];
+    code::add::<Mutation>(access, last, async {
+        Ok(vec![File::from_bytes("mutation.json", mutation().as_bytes())?])
+    })
+    .await
+    .map(drop)
+}
+
+fn mutation() -> String {
+    let mutants = (1..=24).map(|line| {
+        let (place, status) = (json!({"line": line, "column": 5}), if line % 7 == 0 { "Survived" } else { "Killed" });
+        json!({"mutatorName": "EqualityOperator", "replacement": "amount >= captured", "status": status, "location": {"start": place, "end": place}})
+    });
+    json!({"schemaVersion": "1", "files": {"checkout/refund.js": {"mutants": mutants.collect::<Vec<_>>()}}})
+        .to_string()
+}
+
+/// Each function has 40 lines, of which more are covered with each build.
+fn coverage(build: usize) -> String {
+    let functions = [
+        ("refunds", "refund_in_part", 14, 22),
+        ("settlement", "pay_out", 11, 27),
+        ("cards", "check_number", 6, 33),
+        ("webhooks", "rotate_secret", 8, 9),
+    ];
+    let classes = functions.map(|(module, function, complexity, covered)| {
+        let line = |number: usize| {
+            let hits = usize::from(number <= covered + build + build / 3);
+            let branches = if number.is_multiple_of(5) { format!(r#" branch="true" condition-coverage="{}% ({}/2)""#, 100 * hits, 2 * hits) } else { String::new() };
+            format!(r#"<line number="{number}" hits="{hits}"{branches}/>"#)
+        };
+        let lines = format!("<lines>{}</lines>", (1..=40).map(line).collect::<String>());
+        format!(r#"<class name="{module}" filename="payments/{module}.py"><methods><method name="{function}" complexity="{complexity}">{lines}</method></methods>{lines}</class>"#)
+    });
+    format!(
+        "<coverage><packages><package><classes>{}</classes></package></packages></coverage>",
+        classes.concat()
+    )
 }
 
 fn report(build: usize, environment: &str) -> String {
@@ -85,15 +128,17 @@ fn report(build: usize, environment: &str) -> String {
         let outcome = match (history.as_bytes()[build], environment) {
             (b'-', _) => return None,
             (b's', _) => r#"<skipped message="The staging system has only one signing secret."/>"#.to_owned(),
-            (b'f', _) | (b'S', "Safari") => {
+            (b'r', _) => r#"<flakyFailure message="AssertionError: the second delivery came after 1.9 s, not 2 s"/>"#.to_owned(),
+(b'f', _) | (b'S', "Safari") => {
                 let message = failure(name);
                 format!(r#"<failure message="{message}">tests/{class}.py:{}: in {name}&#10;E   {message}</failure>"#, 20 + 7 * number)
             }
             _ => String::new(),
         };
         let properties = format!(r#"<property name="requirements" value="{requirement}"/><property name="tags" value="browser"/>"#);
-        let milliseconds = 40 + (number * 137 + build * 29) % 900;
-        Some(format!(r#"<testcase classname="{class}" name="{name}" time="0.{milliseconds:03}"><properties>{properties}</properties>{outcome}</testcase>"#))
+        let creep = if name.starts_with("test_payout_is") { 400 * build } else { 0 };
+let seconds = (40 + number * 137 % 800 + build * 29 % 70 + creep) as f64 / 1_000.0;
+        Some(format!(r#"<testcase classname="{class}" name="{name}" time="{seconds}"><properties>{properties}</properties>{outcome}</testcase>"#))
     });
     format!(r#"<testsuite name="payments">{}</testsuite>"#, cases.collect::<String>())
 }

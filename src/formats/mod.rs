@@ -5,7 +5,7 @@ pub mod coverage;
 mod ctrf;
 mod cucumber;
 mod dotnet;
-mod draft;
+pub mod draft;
 mod go;
 mod head;
 mod input;

@@ -1,13 +1,14 @@
 //! Exit criteria, and how each is judged from a scope's figures. It is pure.
 
 use super::{Finding, State};
+use crate::code::figures::{Measured, Share};
 use crate::error::{Error, Result};
 use crate::items::fields::{Widget::*, choice, row};
 use crate::kinds::{Priority, Severity};
 use crate::text::counted;
 use crate::verdicts::{Tally, Verdict};
 
-choice! { Measure { RequirementsPassed, CasesRun, PassRate, NoFailedCases, OpenIncidents, NoStaleEvidence, NoSuiteErrors, PlanApproved, RequirementsApproved, CasesApproved } }
+choice! { Measure { RequirementsPassed, CasesRun, PassRate, NoFailedCases, OpenIncidents, NoStaleEvidence, NoSuiteErrors, PlanApproved, RequirementsApproved, CasesApproved, LineCoverage, BranchCoverage, MutationScore } }
 
 impl Measure {
     fn is_share(self) -> bool {
@@ -18,7 +19,16 @@ impl Measure {
                 | Self::PassRate
                 | Self::RequirementsApproved
                 | Self::CasesApproved
-        )
+        ) || self.code_share().is_some()
+    }
+
+    pub fn code_share(self) -> Option<Share> {
+        match self {
+            Self::LineCoverage => Some(Share::Lines),
+            Self::BranchCoverage => Some(Share::Branches),
+            Self::MutationScore => Some(Share::Mutants),
+            _ => None,
+        }
     }
 }
 
@@ -42,6 +52,7 @@ pub struct Figures {
     pub approved_requirements: usize,
     pub approved_cases: usize,
     pub suite_errors: usize,
+    pub code: Measured,
     pub open_incidents: Vec<Option<Severity>>,
 }
 
@@ -83,9 +94,7 @@ impl Criterion {
         let least = self.limit.unwrap_or(100.0);
         let name =
             if least == 100.0 { format!("All {what}") } else { format!("At least {least}% of {what}") };
-        // Rounded down, so that a near miss never reads as the limit.
-        let percent =
-            (1_000 * part).checked_div(whole).map(|per_mille| format!(" ({}%)", per_mille as f64 / 10.0));
+        let percent = crate::text::percent(part, whole).map(|percent| format!(" ({percent}%)"));
         // The allowance only takes up the error of a limit such as 99.9, which no float holds exactly.
         let met = 100.0 * part as f64 >= least * whole as f64 - 1e-7;
         (name, (whole > 0).then_some(met), format!("{part} of {whole}{}", percent.unwrap_or_default()))
@@ -98,7 +107,19 @@ impl Criterion {
         let none = |name: &str, count: usize, actual: String| {
             (name.to_owned(), (figures.has_results || count > 0).then_some(count == 0), actual)
         };
+        let of_code = |share, what| {
+            let ((part, whole), build) = (figures.code.share(share), &figures.code.build);
+            let (name, met, actual) = self.share(part, whole, what);
+            let actual = if whole == 0 { "no report says".into() } else { actual };
+            (
+                (name, met, if build.is_empty() { actual } else { format!("{actual}, on build {build}") }),
+                "/code",
+            )
+        };
         match kind {
+            Measure::LineCoverage => of_code(Share::Lines, "lines of code are covered"),
+            Measure::BranchCoverage => of_code(Share::Branches, "branches in the code are covered"),
+            Measure::MutationScore => of_code(Share::Mutants, "mutants are detected"),
             Measure::RequirementsPassed => {
                 let among = |least| {
                     figures
@@ -232,7 +253,11 @@ pub fn evaluate(criteria: &[Criterion], figures: &Figures, scope: &str) -> Vec<F
         met: met == Some(true),
         state: met.map_or(State::LackingData, |met| if met { State::Met } else { State::Unmet }),
         actual,
-        path: if page.starts_with("/matrix") { format!("{page}?{scope}") } else { page.to_owned() },
+        path: match page {
+            "/code" => crate::code::pages::path(&figures.code.build),
+            _ if page.starts_with("/matrix") => format!("{page}?{scope}"),
+            _ => page.to_owned(),
+        },
     };
     judged.into_iter().map(finding).collect()
 }

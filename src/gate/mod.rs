@@ -2,7 +2,7 @@
 //! command line all show this one evaluation.
 
 pub mod api;
-pub mod command;
+
 mod criteria;
 pub mod pages;
 
@@ -12,6 +12,7 @@ use utoipa::ToSchema;
 pub use criteria::Criterion;
 
 use crate::approvals;
+use crate::code::figures::Measured;
 use crate::error::Result;
 use crate::incidents;
 use crate::matrix::Matrix;
@@ -65,7 +66,20 @@ impl Gate {
         let is_approved =
             |id: &i32| graph.item(*id).is_some_and(|item| approved.contains(&(item.id, item.revision)));
         let cases = Cases::of(matrix);
+        let chosen = plan
+            .and_then(|plan| plan.plan)
+            .map(|plan| plan.exit_criteria.clone())
+            .filter(|chosen| !chosen.is_empty());
+        let judges_code = chosen
+            .iter()
+            .flatten()
+            .any(|criterion| criterion.kind.is_some_and(|kind| kind.code_share().is_some()));
         let figures = Figures {
+            code: if judges_code {
+                Measured::in_scope(access, &matrix.evaluation.scope).await?
+            } else {
+                Measured::default()
+            },
             plan_archived: plan.is_some_and(|plan| plan.archived),
             plan_approved: plan.is_some_and(|plan| is_approved(&plan.id)),
             approved_requirements: counted().filter(|row| is_approved(&row.id)).count(),
@@ -85,10 +99,6 @@ impl Gate {
                 .map(|incident| incident.severity)
                 .collect(),
         };
-        let chosen = plan
-            .and_then(|plan| plan.plan)
-            .map(|plan| plan.exit_criteria.clone())
-            .filter(|chosen| !chosen.is_empty());
         let criteria =
             criteria::evaluate(&chosen.unwrap_or_else(Criterion::usual), &figures, &scope.encoded());
         Ok(Self { ready: criteria.iter().all(|criterion| criterion.met), criteria })

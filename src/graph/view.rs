@@ -49,6 +49,11 @@ impl<'a> Seen<'a> {
         self.node.versions.partition_point(|version| version.change <= change).max(1) as i32
     }
 
+    /// The change from which it is in lists.
+    pub fn listed_since(&self) -> i64 {
+        self.node.listed_since
+    }
+
     /// The change that created it.
     pub fn created(&self) -> i64 {
         self.node.versions[0].change
@@ -92,6 +97,13 @@ impl View {
             .rev()
             .find(|(change, _)| *change <= self.moment.change)
             .map_or(&DEFAULT, |(_, settings)| settings)
+    }
+
+    /// Whether a branch is a main one, or one that a plan names.
+    pub fn counts_as_main(&self, branch: &String) -> bool {
+        let mut planned =
+            self.all(Kind::Plan).filter(|plan| !plan.archived).filter_map(|plan| plan.plan?.branch.as_ref());
+        self.settings().main_branches.contains(branch) || planned.any(|planned| planned == branch)
     }
 
     pub fn item(&self, id: i32) -> Option<Seen<'_>> {

@@ -5,8 +5,10 @@ use std::collections::BTreeSet;
 use foldhash::{HashMap, HashSet};
 
 use super::report::Reported;
+use super::settings::{self, ImportSettings};
 use crate::changes::Change;
 use crate::error::Result;
+use crate::formats::naming;
 use crate::graph::View;
 use crate::items::store::{self, NewItem};
 use crate::items::{Content, Kind, keys};
@@ -21,6 +23,8 @@ const CASES_AT_A_TIME: usize = 10_000;
 
 pub struct Matched {
     pub results: Vec<NewResult>,
+    /// For each result, the index of the test that reported it.
+    pub origins: Vec<usize>,
     pub cases_created: usize,
     pub warnings: Vec<String>,
 }
@@ -32,7 +36,10 @@ pub async fn resolve(
     reported: &[Reported],
     on_main: bool,
 ) -> Result<Matched> {
-    let mut matcher = Matcher { graph, warnings: BTreeSet::new(), requirements: HashMap::default() };
+    let project = change.project_id();
+    let settings = settings::get(change.db(), project).await?;
+    let mut matcher =
+        Matcher { graph, settings, warnings: BTreeSet::new(), requirements: HashMap::default() };
     let mut unknown: HashSet<u128> = HashSet::default();
     let is_new = |test: &&Reported| {
         graph.automated_case(test.identity).is_none()
@@ -45,7 +52,8 @@ pub async fn resolve(
     let mut tests = Tests::new(graph, false);
     let (mut results, mut unlisted, mut new_links) =
         (Vec::with_capacity(reported.len()), vec![], BTreeSet::new());
-    for test in reported {
+    let mut origins = Vec::with_capacity(reported.len());
+    for (origin, test) in reported.iter().enumerate() {
         let named = matcher.named_cases(test);
         let full_name = if named.is_empty() { String::new() } else { test.full_name() };
         let own = named.is_empty().then(|| {
@@ -60,6 +68,7 @@ pub async fn resolve(
                 duration_ms: test.duration_ms,
                 detail: test.detail,
             });
+            origins.push(origin);
             let known = graph.item(case);
             unlisted.extend(known.filter(|case| !case.listed).map(|case| case.id));
             if let Some(archived) = known.filter(|case| case.archived) {
@@ -69,7 +78,13 @@ pub async fn resolve(
                 ));
                 continue;
             }
-            for key in test.names.iter().flat_map(|names| &names.requirements) {
+            let keys = test.names.iter().flat_map(|names| {
+                names
+                    .requirements
+                    .iter()
+                    .chain(names.keys.iter().filter(|key| graph.find(Kind::Requirement, key).is_some()))
+            });
+            for key in keys {
                 // A link that a person ended, or that is suspect, is left as it is.
                 new_links.extend(
                     matcher
@@ -91,11 +106,12 @@ pub async fn resolve(
         .into_iter()
         .take(WARNING_LIMIT)
         .chain((unshown > 0).then(|| format!("There are {unshown} more warnings like these.")));
-    Ok(Matched { results, cases_created: created.len(), warnings: warnings.collect() })
+    Ok(Matched { results, origins, cases_created: created.len(), warnings: warnings.collect() })
 }
 
 struct Matcher<'a> {
     graph: &'a View,
+    settings: ImportSettings,
     warnings: BTreeSet<String>,
     /// What each key that has been looked up can be linked to.
     requirements: HashMap<&'a str, Option<i32>>,
@@ -104,8 +120,15 @@ struct Matcher<'a> {
 impl<'a> Matcher<'a> {
     /// The cases that a test names and that exist, each once.
     fn named_cases(&mut self, test: &Reported) -> BTreeSet<i32> {
-        let keys = test.names.iter().flat_map(|names| &names.cases);
-        let found = keys.filter_map(|key| {
+        let mut keys = if self.settings.ids_in_names { naming::testrail_ids(&test.name()) } else { vec![] };
+        if let Some(names) = &test.names {
+            keys.extend(names.cases.iter().cloned());
+            keys.extend(names.keys.iter().filter(|key| self.graph.find(Kind::Case, key).is_some()).cloned());
+            keys.extend(
+                names.bare_ids.iter().filter(|_| self.settings.bare_ids).map(|digits| format!("C{digits}")),
+            );
+        }
+        let found = keys.iter().filter_map(|key| {
             let case = self.graph.find(Kind::Case, key);
             if case.is_none() {
                 self.warnings.insert(format!(

@@ -1,28 +1,33 @@
 //! Results from CI. An upload is read whole, then stored in one change or not at all.
 
 pub mod api;
+mod destination;
 mod matching;
 pub mod pages;
-mod report;
+mod paths;
+mod reading;
+pub mod refusals;
+pub mod report;
+pub mod settings;
+pub mod unpack;
 pub mod uploads;
 
 use chrono::TimeDelta;
-use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use utoipa::{IntoParams, ToSchema};
 
+use crate::attachments::of_results::Shelved;
 use crate::changes::{Change, Entry, Instant};
 use crate::error::{Error, Result};
 use crate::formats::Format;
-use crate::graph::{self, View};
-use crate::items::{self, Content, Kind};
+use crate::items::Kind;
 use crate::projects::{Access, Role};
-use crate::results::blocks;
-use crate::results::record::{self, NewBatch, NewResult};
-use crate::runs::{self, Placed};
+use crate::results::record::{self, NewBatch};
+use crate::results::{ResultId, blocks};
 use crate::web::upload::File;
-use crate::{kinds, text};
+use crate::{causes, graph, text};
+use destination::Destination;
 use report::{Counts, Report};
 
 pub const SIZE_LIMIT: usize = 1 << 30;
@@ -44,6 +49,12 @@ pub struct Parameters {
     /// A higher attempt replaces the same job's results for the same tests. It is 1 by default.
     #[param(minimum = 1)]
     pub attempt: Option<i32>,
+    /// In place of `attempt`: any id of this execution of the job. A new one is the job's next attempt.
+    pub execution: Option<String>,
+    /// The job's page in the CI system.
+    pub job_url: Option<String>,
+    /// The repository's default branch. The reply warns if this upload is from it, yet does not count as from a main branch.
+    pub default_branch: Option<String>,
     /// When the tests ran. It is the time of arrival by default.
     #[param(value_type = Option<String>, format = DateTime)]
     pub executed_at: Option<Instant>,
@@ -52,9 +63,12 @@ pub struct Parameters {
     /// It is recognised from the content by default.
     #[param(inline)]
     pub format: Option<Format>,
+    /// The key of a run to join, whatever it names.
+    #[serde(skip)]
+    pub into_run: Option<String>,
 }
 
-#[derive(Serialize, ToSchema)]
+#[derive(Serialize, Deserialize, ToSchema)]
 pub struct Reply {
     /// The run's key.
     pub run: String,
@@ -64,28 +78,39 @@ pub struct Reply {
     pub upload: i32,
     /// Whether it had been stored before, so that nothing changed.
     pub repeat: bool,
-    pub format: Format,
+    /// That of the first report.
+    pub format: Option<Format>,
     pub results: Counts,
     pub suite_errors: usize,
     pub cases_created: usize,
+    pub attachments: usize,
     pub warnings: Vec<String>,
+    /// For an upload into a given run that is no repeat: where each of its tests' results is.
+    #[serde(skip)]
+    pub ids: Vec<ResultId>,
 }
 
-/// Where an upload belongs.
-struct Destination {
-    place: Placed,
-    content: kinds::Run,
-    /// Only a run that also names a build can be joined.
-    run_name: Option<String>,
-    job: String,
-    attempt: i32,
-}
-
-pub async fn import(access: &Access, parameters: Parameters, files: Vec<File>) -> Result<Reply> {
+/// Waits for an upload's files, and imports them. A refusal is noted for the import page.
+pub async fn import(
+    access: &Access,
+    parameters: Parameters,
+    files: impl Future<Output = Result<Vec<File>>>,
+) -> Result<Reply> {
     access.require(Role::Tester)?;
-    let spool_dir = access.app().spool_dir.clone();
-    let (report, _) =
-        tokio::try_join!(access.app().compute(move || Report::read(files, &spool_dir)), graph::now(access))?;
+    let work = async {
+        let (files, format, spool_dir) = (files.await?, parameters.format, access.app().spool_dir.clone());
+        let reading = access.app().compute(move || reading::read(files, format, &spool_dir));
+        store(access, &parameters, tokio::try_join!(reading, graph::now(access))?.0).await
+    };
+    refusals::noting(
+        access,
+        &[&parameters.filename, &parameters.build, &parameters.branch, &parameters.job],
+        work,
+    )
+    .await
+}
+
+pub async fn store(access: &Access, parameters: &Parameters, report: Report) -> Result<Reply> {
     let mut change = Change::begin(access, Role::Tester).await?;
     let graph = change.graph().await?;
     let executed_at = parameters.executed_at.map_or(change.began(), |given| given.0);
@@ -95,7 +120,7 @@ pub async fn import(access: &Access, parameters: Parameters, files: Vec<File>) -
             "This lies over five minutes ahead. Check the sender's clock and time zone.",
         ));
     }
-    let mut to = destination(&mut change, &graph, &parameters).await?;
+    let mut to = Destination::find(&mut change, &graph, parameters).await?;
     let place = (to.place.build_id, to.place.environment_id, &to.place.branch);
     let series = Sha256::digest(serde_json::to_vec(&place)?);
     let details = (
@@ -108,49 +133,30 @@ pub async fn import(access: &Access, parameters: Parameters, files: Vec<File>) -
         &report.hashes,
     );
     let fingerprint = Sha256::digest(serde_json::to_vec(&details)?);
-    let joined = match &to.run_name {
-        Some(name) => runs::find_joined(&mut change, &to.place, name).await?,
-        None => None,
-    };
-    let reply = |run: String, upload, repeat, cases_created, warnings| Reply {
+    let reply = |run: String, upload| Reply {
         url: format!("{}{}", access.app().url, access.path(&Kind::Run.path(&run))),
-        format: parameters.format.unwrap_or(report.format),
+        format: report.formats.first().copied(),
         results: report.counts,
         suite_errors: report.suite_errors.len(),
+        attachments: report.attachments.len(),
         run,
         upload,
-        repeat,
-        cases_created,
-        warnings,
+        repeat: false,
+        cases_created: 0,
+        warnings: vec![],
+        ids: vec![],
     };
-    if let Some((upload, run)) =
-        uploads::find_repeated(&mut change, joined.as_ref().map(|(id, _)| *id), &series, &fingerprint).await?
-    {
-        return Ok(reply(run, upload, true, 0, vec![]));
+    let joined = to.joined.is_some().then_some(to.place.id);
+    if let Some((upload, run)) = uploads::find_repeated(&mut change, joined, &series, &fingerprint).await? {
+        return Ok(Reply { repeat: true, ..reply(run, upload) });
     }
 
-    let is_joining = joined.is_some();
-    if let Some((_, key)) = &joined {
-        runs::open(&mut change, key).await?;
-    }
-    let (run_id, run_key) = match joined {
-        Some(run) => run,
-        None => {
-            runs::create_for_upload(&mut change, Content::of(&to.content), to.run_name.as_deref()).await?
-        }
-    };
-    to.place.id = run_id;
-    let matched =
-        matching::resolve(&mut change, &graph, &report.tests, to.place.counts_as_main(&graph)).await?;
-    let mut warnings = general_warnings(&parameters, &to, &graph, report.counts.total);
-    if is_joining && overlaps(&mut change, &to, &matched.results).await? {
-        warnings.push(
-            "Another upload of this run, job and attempt reported some of the same tests. They look like different \
-             environments: give each its own `environment`, or raise `attempt` for a retry."
-                .into(),
-        );
-    }
-    warnings.extend(matched.warnings);
+    let (run, on_main) = (to.enter(&mut change).await?, to.place.counts_as_main(&graph));
+    let matched = matching::resolve(&mut change, &graph, &report.tests, on_main).await?;
+    let tests: Vec<i32> = matched.results.iter().map(|result| result.test).collect();
+    let warnings =
+        [to.warnings(&mut change, &graph, parameters, &tests).await?, report.warnings, matched.warnings]
+            .concat();
     let batch = NewBatch {
         run: &to.place,
         job: &to.job,
@@ -163,83 +169,49 @@ pub async fn import(access: &Access, parameters: Parameters, files: Vec<File>) -
         suite_errors: &report.suite_errors,
     };
     let upload = record::store(&mut change, &graph, vec![batch]).await?;
+    let reported = tests.iter().zip(&matched.origins).map(|(test, origin)| (*test, &report.tests[*origin]));
+    let failing = causes::store(&mut change, upload, reported).await?;
+    if on_main {
+        causes::known::note_returns(&mut change, to.place.id, &run, &failing).await?;
+    }
+    let ids = if report.attachments.is_empty() && parameters.into_run.is_none() {
+        vec![]
+    } else {
+        blocks::ids(upload, &tests)
+    };
+    report.shelf.store(&mut change, &place_attachments(&report.attachments, &matched.origins, &ids)).await?;
+    let formats: Vec<String> = report.formats.iter().map(Format::to_string).collect();
     let about = uploads::About {
-        format: report.format,
+        format: formats.join(", "),
         filename: report.filename,
         reported_at: report.timestamp,
         warnings: &warnings,
+        job_url: to.job_url,
+        execution: to.execution,
     };
     uploads::insert(&mut change, upload, &series, &fingerprint, about).await?;
     let summary = format!(
-        "Imported {} into {run_key}, as upload {upload}, and created {}",
+        "Imported {} into {run}, as upload {upload}, and created {}",
         text::counted(report.counts.total, "result"),
         text::counted(matched.cases_created, "case")
     );
-    change.commit(Entry::on(run_id, "results.import", summary)).await?;
+    change.commit(Entry::on(to.place.id, "results.import", summary)).await?;
     // Whoever comes next should not have to wait for the new cases to load.
     let reader = access.clone();
     tokio::spawn(async move { graph::now(&reader).await.map(drop) });
-    Ok(reply(run_key, upload, false, matched.cases_created, warnings))
+    Ok(Reply { cases_created: matched.cases_created, warnings, ids, ..reply(run, upload) })
 }
 
-async fn destination(change: &mut Change<'_>, graph: &View, given: &Parameters) -> Result<Destination> {
-    let attempt = Some(given.attempt.unwrap_or(1))
-        .filter(|attempt| *attempt >= 1)
-        .ok_or_else(|| Error::field("attempt", "Attempts count from 1."))?;
-    let find_plan = |key| {
-        graph
-            .find(Kind::Plan, key)
-            .filter(|plan| !plan.archived)
-            .ok_or_else(|| Error::field("plan", items::no_such(Some(Kind::Plan), key)))
-    };
-    let name = text::name("run", given.run.as_deref())?;
-    let mut content = kinds::Run {
-        build: text::name("build", given.build.as_deref())?,
-        environment: text::name("environment", given.environment.as_deref())?,
-        branch: text::name("branch", given.branch.as_deref().map(|name| text::branch(name.trim())))?,
-        plan: given.plan.as_deref().map(find_plan).transpose()?.map(|plan| plan.key.to_owned()),
-        ..kinds::Run::default()
-    };
-    content.title = name.clone().unwrap_or_else(|| {
-        content
-            .build
-            .as_ref()
-            .map_or("Imported results".into(), |build| format!("Imported results for {build}"))
+/// A test that names several cases has a result for each, and all get its attachments.
+fn place_attachments(
+    attachments: &[(usize, String, [u8; 32])],
+    origins: &[usize],
+    ids: &[ResultId],
+) -> Vec<Shelved> {
+    let placed = attachments.iter().flat_map(|(test, name, hash)| {
+        let own =
+            origins.partition_point(|origin| origin < test)..origins.partition_point(|origin| origin <= test);
+        ids[own].iter().map(|result| Shelved { result: *result, name: name.clone(), hash: *hash })
     });
-    Ok(Destination {
-        place: runs::resolve_place(change, 0, &content).await?,
-        run_name: name.filter(|_| content.build.is_some()),
-        job: text::name("job", given.job.as_deref())?.unwrap_or_default(),
-        content,
-        attempt,
-    })
-}
-
-fn general_warnings(given: &Parameters, to: &Destination, graph: &View, tests: usize) -> Vec<String> {
-    let archived = to
-        .place
-        .environment_id
-        .and_then(|id| graph.environment(id))
-        .filter(|environment| environment.archived);
-    let warnings = [
-        (tests == 0).then(|| "The report holds no tests.".to_owned()),
-        (given.run.is_some() && to.run_name.is_none()).then(|| {
-            "This upload is a run of its own. To join others, give `build` as well as `run`.".to_owned()
-        }),
-        archived.map(|environment| {
-            format!("The environment {} is archived, so these results count in no verdict.", environment.name)
-        }),
-    ];
-    warnings.into_iter().flatten().collect()
-}
-
-async fn overlaps(change: &mut Change<'_>, to: &Destination, results: &[NewResult]) -> Result<bool> {
-    let (project, number) = (change.project_id(), change.number());
-    let earlier = blocks::of_run(change.db(), project, to.place.id, None, number).await?;
-    let alike = earlier
-        .iter()
-        .map(|loaded| &loaded.batch)
-        .filter(|batch| (&batch.stamp.job, batch.stamp.attempt) == (&to.job, to.attempt));
-    let reported: HashSet<i32> = alike.flat_map(|batch| &batch.results).map(|result| result.test).collect();
-    Ok(results.iter().any(|result| reported.contains(&result.test)))
+    placed.collect()
 }

@@ -5,7 +5,9 @@ use axum::extract::Request;
 use axum::response::Redirect;
 use axum::routing::{get, post};
 
-use super::SIZE_LIMIT;
+use super::refusals::{self, Refusal};
+use super::settings::{self, ImportSettings};
+use super::{Parameters, SIZE_LIMIT, uploads};
 use crate::app::App;
 use crate::changes::Why;
 use crate::error::Result;
@@ -13,12 +15,13 @@ use crate::items::Kind;
 use crate::projects::{Access, Role};
 use crate::results::withdraw;
 use crate::web::upload::Upload;
-use crate::web::{Form, Frame, Here, Path, extract, redirect};
+use crate::web::{Form, Frame, Here, Listing, Paging, Path, Query, extract, filters, redirect};
 use crate::{builds, environments};
 
 pub fn routes() -> Router<App> {
     Router::new()
         .route("/imports", get(page).post(import))
+        .route("/import-settings", post(save_settings))
         .route("/imports/{id}/withdraw", post(withdraw_upload))
 }
 
@@ -26,25 +29,44 @@ pub fn routes() -> Router<App> {
 #[template(path = "imports/new.html")]
 struct ImportPage {
     frame: Frame,
+    here: Here,
     command: String,
+    curl_command: String,
+    uploads: Listing<uploads::Upload>,
+    refusals: Vec<Refusal>,
+    settings: ImportSettings,
     builds: Vec<String>,
     environments: Vec<String>,
 }
 
 /// The line that a pipeline needs.
+pub fn command(access: &Access) -> String {
+    format!(
+        "casebook import 'reports/**/*.xml' --project {} --url {}",
+        access.project().key,
+        access.app().url
+    )
+}
+
+/// The same for a machine that has only curl.
 pub fn curl_command(access: &Access) -> String {
     format!(
-        "curl --fail-with-body -H \"Authorization: Bearer $CASEBOOK_TOKEN\" --data-binary @junit.xml \\\n  \"{}/api/v1/projects/{}/imports?build=$(git rev-parse --short HEAD)\"",
+        "curl --fail-with-body -H \"Authorization: Bearer $CASEBOOK_TOKEN\" --data-binary @junit.xml \\\n  \"{}/api/v1/projects/{}/imports?build=$(git rev-parse HEAD)\"",
         access.app().url,
         access.project().key
     )
 }
 
-async fn page(access: Access) -> Result<ImportPage> {
+async fn page(access: Access, here: Here, Query(paging): Query<Paging>) -> Result<ImportPage> {
     let (builds, environments) = (builds::recent_names(&access).await?, environments::names(&access).await?);
     Ok(ImportPage {
         frame: Frame::new(&access, "Import results", "/imports"),
-        command: curl_command(&access),
+        here,
+        command: command(&access),
+        curl_command: curl_command(&access),
+        uploads: uploads::list(&access, &paging.or_limit(25)).await?,
+        refusals: refusals::list(&access).await?,
+        settings: settings::get(access.pool(), access.project_id()).await?,
         builds,
         environments,
     })
@@ -52,8 +74,11 @@ async fn page(access: Access) -> Result<ImportPage> {
 
 async fn import(access: Access, request: Request) -> Result<Redirect> {
     access.require(Role::Tester)?;
-    let upload = Upload::receive(access.app(), request, None, SIZE_LIMIT).await?;
-    let reply = super::import(&access, extract::from_pairs(upload.fields)?, upload.files).await?;
+    let upload =
+        refusals::noting(&access, &[], Upload::receive(access.app(), request, None, SIZE_LIMIT)).await?;
+    let filename = upload.files.first().and_then(|file| file.name.clone());
+    let parameters = Parameters { filename, ..extract::from_pairs(upload.fields)? };
+    let reply = super::import(&access, parameters, async { Ok(upload.files) }).await?;
     Ok(redirect(&(access.path(&Kind::Run.path(&reply.run)) + if reply.repeat { "?repeat=true" } else { "" })))
 }
 
@@ -64,4 +89,8 @@ async fn withdraw_upload(
     Form(why): Form<Why>,
 ) -> Result<Redirect> {
     withdraw::upload(&access, id, why).await.map(|()| here.back(&access.path("/runs")))
+}
+
+async fn save_settings(access: Access, Form(new): Form<ImportSettings>) -> Result<Redirect> {
+    settings::set(&access, new).await.map(|_| redirect(&access.path("/imports")))
 }

@@ -1,26 +1,29 @@
-//! An upload's files, read into what is needed to store them.
+//! What an upload reports, in the form that is needed to store it.
 
-use std::io::BufReader;
 use std::path::Path;
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use xxhash_rust::xxh3::xxh3_128;
 
+use crate::attachments::of_results::Shelf;
+use crate::causes::signature::Failure;
 use crate::error::{Error, Result};
-use crate::formats::{self, Entry, Format, Names, SuiteError, TestResult};
+use crate::formats::{Entry, Format, Names, Source, SuiteError, TestResult};
 use crate::results::Outcome;
 use crate::results::details::Details;
 use crate::text;
-use crate::web::upload::File;
 
 const TEST_LIMIT: usize = 1_000_000;
 const SUITE_ERROR_LIMIT: usize = 2_000;
+const ATTACHMENT_LIMIT: usize = 200_000;
 const NAME_LIMIT: usize = 100_000;
+const WARNING_LIMIT: usize = 20;
 
 pub struct Report {
-    pub format: Format,
+    /// Each once, in the order of the files.
+    pub formats: Vec<Format>,
     pub tests: Vec<Reported>,
     pub details: Details,
     pub suite_errors: Vec<SuiteError>,
@@ -28,9 +31,25 @@ pub struct Report {
     pub timestamp: Option<String>,
     pub filename: Option<String>,
     pub hashes: Vec<[u8; 32]>,
+    pub warnings: Vec<String>,
+    pub shelf: Shelf,
+    /// The test, the name and the content of each attachment on the shelf.
+    pub attachments: Vec<(usize, String, [u8; 32])>,
+    /// Attachments that have yet to be looked for.
+    pub(super) pointers: Vec<Pointed>,
+    pub(super) too_large: Vec<String>,
+    pub(super) scratch: Vec<u8>,
 }
 
-#[derive(Clone, Copy, Default, Serialize, ToSchema)]
+pub struct Pointed {
+    pub test: usize,
+    pub name: String,
+    pub path: String,
+    /// The file that names it.
+    pub report: Option<usize>,
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize, ToSchema)]
 pub struct Counts {
     pub total: usize,
     pub passed: usize,
@@ -50,6 +69,9 @@ pub struct Reported {
     pub duration_ms: Option<i32>,
     pub detail: Option<i32>,
     pub names: Option<Box<Names>>,
+    /// For a failure.
+    pub cause: Option<i64>,
+    pub passed_on_retry: bool,
 }
 
 impl Reported {
@@ -68,63 +90,64 @@ impl Reported {
         }
     }
 
-    pub fn full_name(&self) -> String {
-        let separator = if self.group.is_empty() { "" } else { "." };
+    /// With its parameters and its browser project.
+    pub fn name(&self) -> String {
         match &*self.variant {
-            "" => format!("{}{separator}{}", self.group, self.base_name),
-            variant => format!("{}{separator}{}[{variant}]", self.group, self.base_name),
+            "" => self.base_name.to_string(),
+            variant => format!("{}[{variant}]", self.base_name),
         }
+    }
+
+    pub fn full_name(&self) -> String {
+        [&*self.group, if self.group.is_empty() { "" } else { "." }, &self.name()].concat()
     }
 }
 
 impl Report {
-    pub fn read(files: Vec<File>, spool_dir: &Path) -> Result<Self> {
-        if files.is_empty() {
-            return Err(Error::field("file", "Choose a report."));
-        }
-        let names: Vec<&str> = files.iter().filter_map(|file| file.name.as_deref()).collect();
-        let mut report = Self {
-            format: Format::Junit,
+    pub fn new(spool_dir: &Path) -> Self {
+        Self {
+            formats: vec![],
             tests: vec![],
             details: Details::new(spool_dir),
             suite_errors: vec![],
             counts: Counts::default(),
             timestamp: None,
-            filename: text::name(
-                "filename",
-                Some(&text::cut_middle(&names.join(", "), text::NAME_LIMIT, "…")),
-            )?,
-            hashes: files.iter().map(|file| file.hash).collect(),
-        };
-        let mut scratch = Vec::new();
-        for File { name, content, .. } in files {
-            let read = formats::Reader::default().read(
-                BufReader::with_capacity(1 << 16, content),
-                None,
-                &mut |entry| report.take(entry, &mut scratch),
-            );
-            read.map_err(|error| match (error, name) {
-                (Error::Invalid(cause), Some(name)) => {
-                    Error::Invalid(format!("{}: {cause}", text::quoted(&name)))
-                }
-                (error, _) => error,
-            })?;
+            filename: None,
+            hashes: vec![],
+            warnings: vec![],
+            shelf: Shelf::new(spool_dir),
+            attachments: vec![],
+            pointers: vec![],
+            too_large: vec![],
+            scratch: vec![],
         }
-        Ok(report)
     }
 
-    fn take(&mut self, entry: Entry, scratch: &mut Vec<u8>) -> Result<()> {
+    pub(super) fn attach(&mut self, test: usize, name: String, content: Option<[u8; 32]>) {
+        match content {
+            Some(hash) => self.attachments.push((test, name, hash)),
+            None => self.too_large.push(name),
+        }
+    }
+
+    /// `file` is the one that the entry comes from.
+    pub fn take(&mut self, entry: Entry, file: Option<usize>) -> Result<()> {
         let too_many = |limit, what| {
             Err(Error::TooLarge(format!("The upload has more than {limit} {what}. Send it in shards.")))
         };
         match entry {
             Entry::Test(_) if self.tests.len() == TEST_LIMIT => return too_many(TEST_LIMIT, "tests"),
-            Entry::Test(test) => self.take_test(test, scratch)?,
+            Entry::Test(_) if self.attachments.len() + self.pointers.len() > ATTACHMENT_LIMIT => {
+                return too_many(ATTACHMENT_LIMIT, "attachments");
+            }
+            Entry::Test(test) => self.take_test(test, file)?,
             Entry::SuiteError(_) if self.suite_errors.len() == SUITE_ERROR_LIMIT => {
                 return too_many(SUITE_ERROR_LIMIT, "suite errors");
             }
             Entry::SuiteError(error) => self.suite_errors.push(error),
-            Entry::Warning(_) => {}
+            Entry::Warning(warning) => {
+                self.warnings.extend(Some(warning).filter(|_| self.warnings.len() < WARNING_LIMIT))
+            }
             Entry::Timestamp(time) => {
                 self.timestamp.get_or_insert_with(|| text::cut_middle(time, 100, "…").into_owned());
             }
@@ -132,22 +155,34 @@ impl Report {
         Ok(())
     }
 
-    fn take_test(&mut self, test: &TestResult, scratch: &mut Vec<u8>) -> Result<()> {
+    fn take_test(&mut self, test: &TestResult, file: Option<usize>) -> Result<()> {
         if test.group.len() + test.name.len() + test.project.len() > NAME_LIMIT {
             return Err(Error::Invalid(format!(
                 "The name of the test {} is over {NAME_LIMIT} bytes long.",
                 text::quoted(&test.name)
             )));
         }
+        for attached in &test.attachments {
+            let (test, name) = (self.tests.len(), attached.name.clone());
+            match &attached.source {
+                Source::Path(path) => {
+                    self.pointers.push(Pointed { test, name, path: path.clone(), report: file })
+                }
+                Source::Bytes(bytes) => {
+                    let content = self.shelf.add(&bytes[..])?;
+                    self.attach(test, name, content)
+                }
+            }
+        }
         let (base_name, parameters) = test.split_name();
-        scratch.clear();
+        self.scratch.clear();
         for part in [&test.group, "\0", base_name] {
-            scratch.extend_from_slice(part.as_bytes());
+            self.scratch.extend_from_slice(part.as_bytes());
         }
         let same_group = self.tests.last().map(|last| &last.group).filter(|group| ***group == test.group);
         let separator = if parameters.is_empty() || test.project.is_empty() { "" } else { " · " };
         self.tests.push(Reported {
-            identity: xxh3_128(scratch),
+            identity: xxh3_128(&self.scratch),
             group: same_group.cloned().unwrap_or_else(|| test.group.as_str().into()),
             base_name: base_name.into(),
             variant: [parameters, separator, &test.project].concat().into(),
@@ -155,6 +190,9 @@ impl Report {
             duration_ms: test.duration_ms,
             detail: self.details.add(&test.detail)?,
             names: (test.names != Names::default()).then(|| Box::new(test.names.clone())),
+            cause: test.outcome.is_failure().then(|| Failure::of(test).signature()),
+            passed_on_retry: test.outcome == Outcome::Passed
+                && test.detail.tries.iter().any(|other| other.outcome.is_failure()),
         });
         self.counts.total += 1;
         *match test.outcome {

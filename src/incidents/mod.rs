@@ -48,6 +48,8 @@ pub fn settle(new: &mut Content, old: &Content) -> Result<()> {
 pub async fn follow(change: &mut Change<'_>, id: i32, old: &Content, new: &Content) -> Result<()> {
     if old.0.is_empty() {
         inbox::start_watching(change, &[(change.access().user().id, id)]).await?;
+        crate::causes::known::adopt(change, id, new.text("run"), new.text("case"), new.text("variant"))
+            .await?;
     }
     let differs = |field| old.text(field) != new.text(field);
     if differs("status") || FIX.into_iter().any(differs) {

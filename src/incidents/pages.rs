@@ -82,7 +82,7 @@ pub async fn panel(access: &Access, item: &Item) -> Result<String> {
     ]);
     let status = Some(text("status")).filter(|status| !status.is_empty()).unwrap_or("new");
     let relapse =
-        if ["fixed", "verified", "closed"].contains(&status) { relapse(access, item).await? } else { None };
+        if crate::kinds::Status::is_thought_fixed(status) { relapse(access, item).await? } else { None };
     Ok(Panel { frame, item, status, builds: builds::recent_names(access).await?, retest, relapse }
         .render()?)
 }

@@ -13,13 +13,13 @@ use crate::lists::catalog;
 use crate::projects::{Access, Role};
 use crate::results::listing::{self, Full, Row};
 use crate::results::{Outcome, ResultId};
-use crate::{cases, links, text};
+use crate::{cases, causes, links, text};
 
 const SIMILAR_SHOWN: usize = 5;
 
 /// An incident that says what was done, what was expected and what happened. Pasted pictures come with the text.
 pub async fn draft(access: &Access, result: ResultId) -> Result<Content> {
-    let Full { row, details } = listing::get(access, result).await?;
+    let Full { row, details, .. } = listing::get(access, result).await?;
     let (case, variant): (Case, _) = (
         revisions::content(access, row.case_id, row.revision).await?.typed()?,
         row.variant.clone().unwrap_or_default(),
@@ -78,13 +78,35 @@ pub async fn draft(access: &Access, result: ResultId) -> Result<Content> {
         .filter(|(_, text)| !text.is_empty())
         .map(|(label, text)| format!("**{label}**\n\n{}", text.trim_end()));
     let at_step = bad.map_or_else(String::new, |bad| format!(" at step {}", bad + 1));
-    Ok(Content::of(Incident {
-        title: format!(
-            "{}{at_step}: {}",
-            text::label(&row.outcome.to_string()),
-            text::cut_middle(&cases::fill(&case, &variant, &row.title), 200, "…")
+    let (title, others) = match causes::of_result(access, &row).await?.filter(|cause| cause.failures > 1) {
+        Some(cause) => (
+            format!(
+                "{} tests fail: {}",
+                cause.failures,
+                text::cut_middle(details.message.lines().next().unwrap_or("no message"), 200, "…")
+            ),
+            format!(
+                " In its run, [{} failures]({}?cause={}) have this cause.",
+                cause.failures,
+                access.path(&Kind::Run.path(&row.run)),
+                cause.id
+            ),
         ),
-        text: format!("From {}.", citation(access, &row)),
+        None => {
+            let case_title = cases::fill(&case, &variant, &row.title);
+            (
+                format!(
+                    "{}{at_step}: {}",
+                    text::label(&row.outcome.to_string()),
+                    text::cut_middle(&case_title, 200, "…")
+                ),
+                String::new(),
+            )
+        }
+    };
+    Ok(Content::of(Incident {
+        title,
+        text: format!("From {}.{others}", citation(access, &row)),
         description: text::cut_middle(&joined(written.collect()), text::PROSE_LIMIT, "…").into_owned(),
         status: Some(Status::New),
         case: Some(row.case),
@@ -112,11 +134,12 @@ pub struct Similar {
     pub title: String,
     pub status: String,
     pub same_case: bool,
+    pub same_cause: bool,
     /// Whether it was thought to be fixed, so that seeing it again reopens it.
     pub reopens: bool,
 }
 
-/// The incidents of the result's case, and open ones that hold at least half of the longer words of its title or of its message.
+/// The incidents of the result's cause and of its case, and open ones that hold at least half of the longer words of its title or of its message.
 pub async fn similar(access: &Access, result: ResultId) -> Result<Vec<Similar>> {
     let (row, incidents) =
         (listing::get(access, result).await?.row, catalog::of(access, Kind::Incident).await?);
@@ -129,14 +152,18 @@ pub async fn similar(access: &Access, result: ResultId) -> Result<Vec<Similar>> 
             .collect()
     };
     let sought = [words(&row.title), words(row.message.as_deref().unwrap_or_default())];
+    let of_cause = causes::of_result(access, &row).await?.and_then(|cause| cause.incident);
     let found = incidents.current().filter_map(|incident| {
         let (status, same_case) = (incident.value("status")?, incident.value("case") == Some(&row.case));
-        let reopens = ["fixed", "verified", "closed"].contains(&status);
+        let reopens = Status::is_thought_fixed(status);
         let is_open = ["new", "open", "deferred", "fixed"].contains(&status);
         let share = |words: &HashSet<String>| {
             100 * words.iter().filter(|word| incident.words.contains(*word)).count() / words.len().max(2)
         };
-        let score = if same_case && (is_open || reopens) {
+        let same_cause = of_cause.as_ref().is_some_and(|known| *known.key == *incident.key);
+        let score = if same_cause {
+            300
+        } else if same_case && (is_open || reopens) {
             200 + usize::from(is_open)
         } else if is_open {
             sought.iter().map(share).max()?
@@ -151,6 +178,7 @@ pub async fn similar(access: &Access, result: ResultId) -> Result<Vec<Similar>> 
                     title: incident.title.to_string(),
                     status: status.into(),
                     same_case,
+                    same_cause,
                     reopens,
                 },
             )
@@ -170,13 +198,21 @@ pub async fn seen_again(access: &Access, result: ResultId, key: &str) -> Result<
     }
     let item = store::get(access.project_id(), change.db(), Some(Kind::Incident), key).await?;
     item.require_active()?;
-    let reopens = ["fixed", "verified", "closed"].contains(&item.content.text("status"));
+    let reopens = Status::is_thought_fixed(item.content.text("status"));
     if reopens {
         let mut content = item.content.0.clone();
         content.set("status", Status::Open);
         content.0.remove("fixed_in");
         save::revise_within(&mut change, &item, content.0, false).await?;
     }
+    causes::known::adopt(
+        &mut change,
+        item.id,
+        &row.run,
+        &row.case,
+        row.variant.as_deref().unwrap_or_default(),
+    )
+    .await?;
     if item.content.text("case") != row.case {
         links::store::make(
             &mut change,

@@ -16,6 +16,11 @@ choice! { DefectClass {
 }}
 
 impl Status {
+    /// Whether an incident with the status of this name is reopened when it is seen again.
+    pub fn is_thought_fixed(name: &str) -> bool {
+        ["fixed", "verified", "closed"].contains(&name)
+    }
+
     /// A fix counts once it has been retested, and a deferred incident is still there.
     pub fn is_open(self) -> bool {
         matches!(self, Self::New | Self::Open | Self::Fixed | Self::Deferred)

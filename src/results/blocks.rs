@@ -33,6 +33,19 @@ pub fn ranges_of(tests: impl IntoIterator<Item = i32>) -> Vec<i32> {
     tests.into_iter().map(range_of).collect::<HashSet<_>>().into_iter().collect()
 }
 
+/// The ids that a batch's results get, from their tests in the order in which they were reported.
+pub fn ids(batch: i32, tests: &[i32]) -> Vec<ResultId> {
+    let mut order: Vec<usize> = (0..tests.len()).collect();
+    order.sort_by_key(|index| tests[*index]);
+    let mut ids = vec![ResultId { batch, range: 0, slot: 0 }; tests.len()];
+    for block in order.chunk_by(|a, b| range_of(tests[*a]) == range_of(tests[*b])) {
+        for (index, slot) in block.iter().zip(1..) {
+            ids[*index] = ResultId { batch, range: range_of(tests[*index]), slot };
+        }
+    }
+    ids
+}
+
 /// Stores results that are sorted by test.
 pub async fn write(
     change: &mut Change<'_>,
@@ -186,6 +199,31 @@ async fn read(
         results.entry(block.batch_id).or_default().extend(unpacked);
     }
     Ok(results)
+}
+
+/// How long the results of some batches took.
+pub struct Durations(HashMap<(i32, i32), Vec<i32>>);
+
+impl Durations {
+    pub async fn load(db: &mut PgConnection, project: i32, batches: &[i32]) -> Result<Self> {
+        let blocks = sqlx::query!(
+            "SELECT batch_id, range, durations FROM unnest($2::integer[]) AS wanted,
+                    LATERAL (SELECT * FROM blocks WHERE project_id = $1 AND batch_id = wanted OFFSET 0) block",
+            project,
+            batches
+        );
+        Ok(Self(
+            blocks
+                .map(|block| ((block.batch_id, block.range), block.durations))
+                .fetch(db)
+                .try_collect()
+                .await?,
+        ))
+    }
+
+    pub fn of(&self, id: ResultId) -> Option<i32> {
+        self.0.get(&(id.batch, id.range))?.get(id.slot as usize - 1).copied().filter(|length| *length >= 0)
+    }
 }
 
 /// A run's batches in order: all, or only those by hand, or only the uploads.

@@ -8,6 +8,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::details::{self, Detail};
 use super::{Outcome, ResultId, blocks};
+use crate::attachments::{Attachment, of_results};
 use crate::error::{Error, Result};
 use crate::graph::{self, View};
 use crate::projects::Access;
@@ -68,11 +69,7 @@ impl Row {
     }
 
     pub fn duration(&self) -> String {
-        match self.duration_ms {
-            None => String::new(),
-            Some(ms @ ..1_000) => format!("{ms} ms"),
-            Some(ms) => format!("{:.1} s", f64::from(ms) / 1_000.0),
-        }
+        self.duration_ms.map(text::milliseconds).unwrap_or_default()
     }
 }
 
@@ -82,15 +79,16 @@ pub struct Full {
     #[serde(flatten)]
     pub row: Row,
     pub details: Detail,
+    pub attachments: Vec<Attachment>,
 }
 
 pub async fn get(access: &Access, id: ResultId) -> Result<Full> {
-    let graph = graph::now(access).await?;
+    let (graph, attachments) = (graph::now(access).await?, of_results::list(access, id).await?);
     let (project, db) = (access.project_id(), &mut *access.connection().await?);
     let row = one(db, project, &graph, id).await?;
     let details =
         details::read(db, project, row.detail.as_slice(), |detail| detail).await?.into_values().next();
-    Ok(Full { row, details: details.unwrap_or_default() })
+    Ok(Full { row, details: details.unwrap_or_default(), attachments })
 }
 
 pub async fn one(db: &mut PgConnection, project: i32, graph: &View, id: ResultId) -> Result<Row> {

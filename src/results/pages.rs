@@ -10,7 +10,7 @@ use super::listing::{self, Full, Inclusion, Row};
 use super::merge::Merge;
 use super::withdraw;
 use crate::app::App;
-use crate::cases;
+use crate::attachments::Attachment;
 use crate::changes::Why;
 use crate::error::Result;
 use crate::incidents::{self, Brief};
@@ -18,6 +18,7 @@ use crate::items::{self, Item, Key, Kind};
 use crate::kinds::Step;
 use crate::projects::Access;
 use crate::web::{Form, Frame, Here, Listing, Paging, Path, Query, filters, redirect};
+use crate::{cases, text};
 
 pub fn routes() -> Router<App> {
     Router::new()
@@ -48,10 +49,15 @@ async fn history(
     Ok(HistoryPage { frame: items::pages::frame(&access, &item), here, item, results })
 }
 
-async fn merge(access: Access, Path(Key { key }): Path<Key>, Form(merge): Form<Merge>) -> Result<Redirect> {
-    super::merge::merge(&access, &key, &merge)
-        .await
-        .map(|()| redirect(&access.path(&Kind::Case.path(merge.into.trim()))))
+async fn merge(
+    access: Access,
+    here: Here,
+    Path(Key { key }): Path<Key>,
+    Form(merge): Form<Merge>,
+) -> Result<Redirect> {
+    super::merge::merge(&access, &key, &merge).await?;
+    let merged = access.path(&Kind::Case.path(merge.into.trim()));
+    Ok(if here.has("back") { here.back(&merged) } else { redirect(&merged) })
 }
 
 #[derive(Template, WebTemplate)]
@@ -60,13 +66,14 @@ struct ResultPage {
     frame: Frame,
     result: Row,
     details: Detail,
+    attachments: Vec<Attachment>,
     steps: Vec<Step>,
     /// Those that are open on its case.
     incidents: Vec<Brief>,
 }
 
 async fn show(access: Access, Path((_, id)): Path<(String, ResultId)>) -> Result<ResultPage> {
-    let Full { row, details } = listing::get(&access, id).await?;
+    let Full { row, details, attachments } = listing::get(&access, id).await?;
     Ok(ResultPage {
         frame: Frame::new(&access, &format!("{} in {}", row.case, row.run), "/runs"),
         incidents: incidents::open(&access, i64::MAX, Some(&[row.case_id])).await?,
@@ -80,6 +87,7 @@ async fn show(access: Access, Path((_, id)): Path<(String, ResultId)>) -> Result
         },
         result: row,
         details,
+        attachments,
     })
 }
 

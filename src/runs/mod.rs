@@ -3,7 +3,9 @@
 pub mod api;
 pub mod assign;
 pub mod by_hand;
+pub mod changed;
 mod choice;
+mod digest;
 pub mod lines;
 pub mod log;
 pub mod pages;
@@ -41,10 +43,7 @@ pub struct Placed {
 impl Placed {
     /// Whether it is on a main branch, or on one that a plan names. Other runs change nothing but their own results.
     pub fn counts_as_main(&self, graph: &View) -> bool {
-        let Some(branch) = &self.branch else { return true };
-        let mut planned =
-            graph.all(Kind::Plan).filter(|plan| !plan.archived).filter_map(|plan| plan.plan?.branch.as_ref());
-        graph.settings().main_branches.contains(branch) || planned.any(|planned| planned == branch)
+        self.branch.as_ref().is_none_or(|branch| graph.counts_as_main(branch))
     }
 }
 
@@ -64,13 +63,18 @@ pub async fn resolve_place(change: &mut Change<'_>, id: i32, run: &kinds::Run) -
 }
 
 async fn placed(change: &mut Change<'_>, id: i32) -> Result<Option<Placed>> {
+    let project = change.project_id();
+    Ok(places(change.db(), project, &[id]).await?.pop())
+}
+
+pub async fn places(db: &mut sqlx::PgConnection, project: i32, runs: &[i32]) -> Result<Vec<Placed>> {
     let found = sqlx::query_as!(
         Placed,
-        "SELECT id, build_id, environment_id, branch, plan_id FROM runs WHERE project_id = $1 AND id = $2",
-        change.project_id(),
-        id
+        "SELECT id, build_id, environment_id, branch, plan_id FROM runs WHERE project_id = $1 AND id = ANY($2)",
+        project,
+        runs
     );
-    Ok(found.fetch_optional(change.db()).await?)
+    Ok(found.fetch_all(db).await?)
 }
 
 /// Follows a run's content when it is saved. Results belong to where they were taken, so the first one fixes that.

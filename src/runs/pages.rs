@@ -9,6 +9,8 @@ use serde::Deserialize;
 
 use super::assign::{self, Assignment};
 use super::by_hand::{self, BulkRecording, Recording};
+use super::changed::Difference;
+use super::digest::Digest;
 use super::lines::{LineFilter, Lines, Shown};
 use super::log::{self, LogEntry};
 use super::runner::{self, Card, List};
@@ -46,6 +48,8 @@ pub struct RunQuery {
     case: Option<String>,
     outcome: Option<String>,
     assignee: Option<String>,
+    cause: Option<String>,
+    difference: Option<Difference>,
     /// Also show replaced and withdrawn results.
     #[serde(default)]
     all: bool,
@@ -68,6 +72,8 @@ pub struct RunPage {
     /// None if the run has no lines.
     list: Option<List>,
     card: Option<Card>,
+    /// For a run with uploads, unless its results are being filtered.
+    digest: Option<Digest>,
     /// Only a run with uploads has this table, unless it is asked for.
     results: Option<Listing<Row>>,
     log: Listing<LogEntry>,
@@ -123,21 +129,25 @@ pub async fn page(
         Some(name) => Some(Card::of(&access, &lines.graph, run, progress.closed, name).await?),
         None => None,
     };
-    let mut results = None;
+    let (mut results, mut digest) = (None, None);
     if !uploads.is_empty() || query.all {
         let outcome = query.outcome.and_then(|name| serde_json::from_value(name.into()).ok());
         let filter = ResultFilter {
             outcome,
             case: query.case.filter(|_| !has_lines),
+            cause: query.cause,
             current: !query.all,
             withdrawn: query.all,
         };
-        results = Some(
-            Sheet::load(&access, item.id, paging.pinned_change()?)
-                .await?
-                .results(&access, &filter, Order::WorstFirst, &paging)
-                .await?,
-        );
+        let sheet = Sheet::load(&access, item.id, paging.pinned_change()?).await?;
+        let only = query.difference.map(|difference| (difference, &paging));
+        let is_filtered = ["outcome", "cause", "q", "cursor"].iter().any(|name| !here.get(name).is_empty());
+        if !uploads.is_empty() && query.seen.is_none() && (only.is_some() || !is_filtered) {
+            digest = Some(Digest::of(&access, item.id, &sheet, only, here.has("causes")).await?);
+        }
+        if only.is_none() {
+            results = Some(sheet.results(&access, &filter, Order::WorstFirst, &paging).await?);
+        }
     }
     let page = RunPage {
         frame: items::pages::frame(&access, &item),
@@ -163,6 +173,7 @@ pub async fn page(
         uploads,
         list,
         card,
+        digest,
         results,
     };
     Ok(page.into_response())

@@ -5,6 +5,7 @@ use utoipa::IntoParams;
 
 use super::progress;
 
+use crate::causes::Groups;
 use crate::error::Result;
 use crate::graph::{self, View};
 use crate::projects::Access;
@@ -22,6 +23,8 @@ pub struct ResultFilter {
     pub outcome: Option<Outcome>,
     /// Only the results of the case with this key.
     pub case: Option<String>,
+    /// Only the failures with this cause.
+    pub cause: Option<String>,
     /// Leave out results that a higher attempt has replaced.
     #[serde(default)]
     #[param(required = false)]
@@ -91,6 +94,11 @@ impl Sheet {
         });
         let mut wanted: Vec<_> =
             wanted.map(|(stamp, result)| (result.outcome, ResultId::of(stamp, result))).collect();
+        if let Some(cause) = &filter.cause {
+            let of_cause: foldhash::HashSet<ResultId> =
+                Groups::of(access, self).await?.results(cause).iter().copied().collect();
+            wanted.retain(|(_, id)| of_cause.contains(id));
+        }
         wanted.sort_by_key(|(outcome, id)| ((order == Order::WorstFirst).then_some(*outcome), id.batch));
         let page = paging.pinned(wanted, graph.moment.change)?.map(|(_, id)| id);
         Ok(page.with(

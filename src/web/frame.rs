@@ -30,6 +30,8 @@ const MENU: [(&str, &[(&str, &str)]); 5] = [
         "Assess",
         &[
             ("Matrix", "/matrix"),
+            ("Test health", "/health"),
+            ("Code coverage", "/code"),
             ("Baselines", "/baselines"),
             ("Reports", "/summaries"),
             ("Approvals", "/reviews"),

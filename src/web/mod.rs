@@ -2,6 +2,7 @@
 
 pub mod assets;
 pub mod bar;
+pub mod chart;
 pub mod extract;
 pub mod filters;
 pub mod frame;

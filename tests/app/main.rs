@@ -2,28 +2,37 @@
 
 mod accounts;
 mod approvals;
+mod archives;
 mod browser;
 mod cases;
+mod causes;
+mod code;
+mod commands;
 mod demo;
 mod documents;
 #[cfg(feature = "pdf")]
 mod files;
 mod gate;
+mod health;
 mod imports;
 mod inbox;
 mod incidents;
 mod items;
 mod lists;
 mod matrix;
+mod naming;
 mod openapi;
 mod pages;
 mod plans;
+mod producers;
 mod roles;
 mod running;
 mod runs;
 mod starting;
 mod summaries;
 mod support;
+mod testrail;
+mod tokens;
 mod trail;
 mod transmittals;
 mod uploads;

@@ -15,6 +15,7 @@ fn prepared() -> World {
     world.record("RUN", "C", "failed");
     world.import("", &[test("a", "passed", &[]), test("b", "passed", &[])]);
     world.upload("/cases/C/attachments?filename=a.txt", "a").ok();
+    world.upload("/builds/1/coverage", crate::code::COBERTURA).ok();
     world
 }
 
@@ -71,6 +72,11 @@ fn each_call_takes_its_role() {
         ("tester", "PUT", "/runs/RUN/closed", none.clone()),
         ("manager", "PUT", "/custom-fields", json!({"kind": "run", "name": "N", "type": "text"})),
         ("tester", "PUT", "/transmittals/T/acceptance", none.clone()),
+        ("viewer", "GET", "/health/flaky", none.clone()),
+        ("viewer", "GET", "/runs/RUN/causes", none.clone()),
+        ("viewer", "GET", "/refusals", none.clone()),
+        ("tester", "DELETE", "/code-reports/1", none.clone()),
+        ("manager", "PUT", "/import-settings", json!({"bare_ids": true})),
         ("manager", "PUT", "/starting-texts/plans", json!({"text": "Ours"})),
         ("manager", "POST", "/waivers", json!({"subjects": [{"case": "C"}], "reason": "Known"})),
         ("manager", "DELETE", "/waivers/1", none.clone()),
@@ -83,6 +89,9 @@ fn each_call_takes_its_role() {
         Api { token: "none".into(), ..world.project.clone() }.call(method, path, body).refused(401, "token");
     }
     check("an import", "tester", |role| users[role].upload("/imports", junit(&[])).status);
+    check("coverage", "tester", |role| {
+        users[role].upload("/builds/2/coverage", crate::code::COBERTURA).status
+    });
     users[3].call("DELETE", "?confirm=p", none.clone()).refused(403, "administrator");
     users[3].call("DELETE", "/attachments/1?purge=true", none).refused(403, "administrator");
     assert_eq!(world.get("")["role"], "manager", "an administrator manages every project");
@@ -115,6 +124,8 @@ fn each_form_takes_its_role() {
         ("tester", "/runs/RUN/lines", &[("action", "assign"), ("keys", "C")]),
         ("tester", "/results/1.0.1/withdraw", &[("reason", "Mistake")]),
         ("tester", "/imports/2/withdraw", &[("reason", "Mistake")]),
+        ("tester", "/code-reports/1/withdraw", &[("reason", "Mistake")]),
+        ("manager", "/import-settings", &[("bare_ids", "true")]),
         ("tester", "/builds", &[("build", "1"), ("name", "one")]),
         ("manager", "/waivers", &[("subjects", r#"{"case": "C"}"#), ("reason", "Known"), ("until", "")]),
         ("manager", "/waivers/1/end", &[]),

@@ -1,5 +1,6 @@
 mod accessibility;
 mod chromium;
+mod importing;
 mod repository;
 mod runner;
 
@@ -73,7 +74,7 @@ fn the_main_job_from_the_set_up_link_to_a_summary_report() {
     std::fs::write(&report, junit(&[test_of("REQ-2", "check_digit", "passed")])).unwrap();
     browser
         .go("Import results")
-        .fill("JUnit XML reports", report.to_str().unwrap())
+        .fill("Drop reports and their attachments here, or a zip of them", report.to_str().unwrap())
         .fill("Build", "1.0")
         .click("Import")
         .sees("shop.check_digit");
@@ -160,7 +161,7 @@ fn the_demonstration_loads_with_one_click_and_its_matrix_can_be_worked() {
     browser.fill("Plan", "Release").sees("which the plan asks for");
     browser.open(&world.site.url("/api/docs/"));
     browser.script("document.body.append(document.createElement('main')); document.querySelector('main').append(document.querySelector('#swagger-ui'))");
-    browser.sees("Import a JUnit XML report");
+    browser.sees("Import a test report");
 }
 
 #[test]

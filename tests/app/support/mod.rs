@@ -1,6 +1,7 @@
 mod api;
 mod database;
 mod documents;
+mod pipeline;
 mod process;
 
 use std::collections::BTreeMap;
@@ -13,6 +14,7 @@ pub use serde_json::{Value, json};
 pub use api::{Api, Reply, join};
 pub use database::Database;
 pub use documents::*;
+pub use pipeline::*;
 pub use process::{Instance, Serving};
 
 pub const PASSWORD: &str = "correct horse battery";
@@ -233,4 +235,13 @@ pub fn test(name: &str, outcome: &str, properties: &[(&str, &str)]) -> String {
 /// A test that names a requirement.
 pub fn test_of(requirement: &str, name: &str, outcome: &str) -> String {
     test(name, outcome, &[("requirements", requirement)])
+}
+
+/// A `testcase` of the class `shop` with these children.
+pub fn test_with(name: &str, children: &str) -> String {
+    format!(r#"<testcase classname="shop" name="{name}">{children}</testcase>"#)
+}
+
+pub fn attaching(name: &str, path: &str) -> String {
+    test_with(name, &format!("<system-out>[[ATTACHMENT|{path}]]</system-out>"))
 }

@@ -30,9 +30,12 @@ impl Instance {
         Self { folder, options }
     }
 
-    fn command(&self, words: &[&str]) -> Command {
+    pub fn command(&self, words: &[&str]) -> Command {
         let mut command = Command::new(BINARY);
-        for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("CASEBOOK_")) {
+        // These tests may themselves run in a CI system.
+        let marks = ["CASEBOOK_", "GITHUB_", "GITLAB_", "CI_", "JENKINS_", "TF_BUILD", "CIRCLE", "BUILDKITE"];
+        for (name, _) in std::env::vars().filter(|(name, _)| marks.iter().any(|mark| name.starts_with(mark)))
+        {
             command.env_remove(name);
         }
         command.args(words).args(&self.options).current_dir(self.folder.path());

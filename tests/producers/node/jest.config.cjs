@@ -1,0 +1,5 @@
+module.exports = {
+  testMatch: ["**/*.test.cjs"],
+  transform: {},
+  reporters: [["jest-junit", { outputFile: "reports/jest.xml" }]],
+};
