@@ -7,7 +7,7 @@ FROM debian:bookworm-slim
 # Debian keeps only the current version of a package, so a pinned one would stop installing.
 # hadolint ignore=DL3008
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends curl fonts-noto-cjk fonts-noto-core \
+    && apt-get install --yes --no-install-recommends ca-certificates curl fonts-noto-cjk fonts-noto-core \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --system --uid 8290 casebook \
     && install --directory --owner casebook --mode 0700 /var/lib/casebook

@@ -15,6 +15,7 @@ use crate::error::Result;
 use crate::graph::Graphs;
 use crate::lists::Verdicts;
 use crate::lists::catalog::Catalogs;
+use crate::outbound::Outbound;
 
 #[derive(Clone)]
 pub struct App(Arc<Shared>);
@@ -30,12 +31,13 @@ pub struct Shared {
     pub graphs: Graphs,
     pub catalogs: Catalogs,
     pub verdicts: Verdicts,
+    pub outbound: Outbound,
     heavy_work: Arc<Semaphore>,
     writers: moka::sync::Cache<i32, Arc<Mutex<()>>>,
 }
 
 impl App {
-    pub fn new(pool: PgPool, data_dir: &Path, url: &str) -> anyhow::Result<Self> {
+    pub fn new(pool: PgPool, data_dir: &Path, url: &str, outbound: Outbound) -> anyhow::Result<Self> {
         let files =
             LocalFileSystem::new_with_prefix(private_folder(data_dir, "attachments")?)?.with_fsync(true);
         Ok(Self(Arc::new(Shared {
@@ -43,6 +45,7 @@ impl App {
             files: Box::new(files),
             spool_dir: private_folder(data_dir, "uploads")?,
             url: url.trim_end_matches('/').to_owned(),
+            outbound,
             graphs: Graphs::default(),
             catalogs: Catalogs::default(),
             verdicts: moka::sync::Cache::builder().time_to_idle(Duration::from_secs(600)).build(),

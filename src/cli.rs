@@ -13,6 +13,7 @@ use crate::app::App;
 use crate::database::{self, cluster};
 use crate::documents::paper;
 use crate::gate::command::GateCommand;
+use crate::outbound::{Allowed, Outbound};
 use crate::{bundles, demo, server};
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:8290";
@@ -41,6 +42,9 @@ struct Options {
     /// The address at which people reach Casebook, for links [default: http://ADDR]
     #[arg(long, global = true, env = "CASEBOOK_PUBLIC_URL", value_name = "URL", value_parser = public_url)]
     public_url: Option<String>,
+    /// Private hosts that webhooks and trackers may reach: names, addresses or networks, with commas
+    #[arg(long, global = true, env = "CASEBOOK_ALLOW_HOSTS", value_name = "HOSTS")]
+    allow_hosts: Option<Allowed>,
 }
 
 #[derive(Subcommand)]
@@ -121,13 +125,14 @@ impl Cli {
         };
         tokio::runtime::Runtime::new()?.block_on(async {
             let pool = database::connect(connection).await?;
+            let outbound = Outbound::new(options.allow_hosts.unwrap_or_default());
             let outcome = match command.unwrap_or(Command::Serve) {
                 Command::Serve => {
-                    server::serve(pool.clone(), &data_dir, options.listen, options.public_url).await
+                    server::serve(pool.clone(), &data_dir, options.listen, options.public_url, outbound).await
                 }
                 command => {
                     let url = link_base(&pool, options.public_url).await?;
-                    administer(&App::new(pool.clone(), &data_dir, &url)?, command).await
+                    administer(&App::new(pool.clone(), &data_dir, &url, outbound)?, command).await
                 }
             };
             // A request that outlived the server's grace period may still hold a connection.

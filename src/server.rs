@@ -33,6 +33,7 @@ pub async fn serve(
     data_dir: &Path,
     address: SocketAddr,
     public_url: Option<String>,
+    outbound: outbound::Outbound,
 ) -> Result<()> {
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
     let listener = tokio::net::TcpListener::bind(address)
@@ -43,7 +44,7 @@ pub async fn serve(
         true => format!("http://localhost:{}", address.port()),
         false => format!("http://{address}"),
     };
-    let app = App::new(pool, data_dir, &public_url.unwrap_or(own_url))?;
+    let app = App::new(pool, data_dir, &public_url.unwrap_or(own_url), outbound)?;
     sqlx::query!(
         "INSERT INTO instance (url) VALUES ($1) ON CONFLICT (only_row) DO UPDATE SET url = $1",
         app.url
@@ -55,6 +56,7 @@ pub async fn serve(
     }
     println!("Casebook is listening on http://{address}");
 
+    let worker = jobs::Worker::start(app.clone());
     let (stop, stopped) = tokio::sync::oneshot::channel();
     let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
     let serving =
@@ -62,7 +64,7 @@ pub async fn serve(
     let serving = tokio::spawn(serving.into_future());
     tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
     let _ = stop.send(());
-    let _ = tokio::time::timeout(GRACE_PERIOD, serving).await;
+    let _ = tokio::join!(tokio::time::timeout(GRACE_PERIOD, serving), worker.stop());
     Ok(())
 }
 
@@ -114,6 +116,10 @@ fn pages() -> Router<App> {
         .merge(incidents::pages::routes())
         .merge(lists::pages::routes())
         .merge(inbox::pages::project_routes())
+        .merge(integrations::routes())
+        .merge(mirrors::pages::routes())
+        .merge(trackers::pages::routes())
+        .merge(webhooks::pages::routes())
         .merge(waivers::pages::routes());
     Router::new()
         .merge(accounts::pages::routes())
@@ -150,6 +156,9 @@ fn api() -> OpenApiRouter<App> {
         .merge(lists::api::routes())
         .merge(cases::api::routes())
         .merge(inbox::api::project_routes())
+        .merge(mirrors::api::routes())
+        .merge(trackers::api::routes())
+        .merge(webhooks::api::routes())
         .merge(waivers::api::routes());
     let all = OpenApiRouter::new()
         .merge(accounts::api::routes())

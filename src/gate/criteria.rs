@@ -1,6 +1,6 @@
 //! Exit criteria, and how each is judged from a scope's figures. It is pure.
 
-use super::{Finding, State};
+use super::{Finding, State, doubts};
 use crate::error::{Error, Result};
 use crate::items::fields::{Widget::*, choice, row};
 use crate::kinds::{Priority, Severity};
@@ -30,6 +30,7 @@ row! { Criterion {
 }}
 
 pub struct Figures {
+    pub doubts: Vec<crate::mirrors::standing::Doubt>,
     pub requirements: Tally,
     /// The requirements that have a priority.
     pub by_priority: Vec<(Priority, Verdict)>,
@@ -216,8 +217,12 @@ fn and_above(is_highest: bool) -> &'static str {
 
 /// `scope` is the query that the findings' paths carry.
 pub fn evaluate(criteria: &[Criterion], figures: &Figures, scope: &str) -> Vec<Finding> {
-    let mut judged: Vec<_> =
-        criteria.iter().filter_map(|criterion| Some(criterion.judge(criterion.kind?, figures))).collect();
+    let mut judged: Vec<_> = criteria
+        .iter()
+        .filter_map(|criterion| {
+            criterion.kind.map(|kind| doubts::weigh(kind, criterion.judge(kind, figures), &figures.doubts))
+        })
+        .collect();
     // An empty scope is never ready, whichever criteria were chosen.
     let is_empty = figures.requirements.total() == 0 || !figures.has_results;
     if is_empty && judged.iter().all(|((_, met, _), _)| met.is_some()) {

@@ -4,6 +4,7 @@
 pub mod api;
 pub mod command;
 mod criteria;
+mod doubts;
 pub mod pages;
 
 use serde::{Deserialize, Serialize};
@@ -66,6 +67,7 @@ impl Gate {
             |id: &i32| graph.item(*id).is_some_and(|item| approved.contains(&(item.id, item.revision)));
         let cases = Cases::of(matrix);
         let figures = Figures {
+            doubts: crate::mirrors::standing::doubts(access, graph.moment).await?,
             plan_archived: plan.is_some_and(|plan| plan.archived),
             plan_approved: plan.is_some_and(|plan| is_approved(&plan.id)),
             approved_requirements: counted().filter(|row| is_approved(&row.id)).count(),

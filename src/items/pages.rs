@@ -20,7 +20,7 @@ use crate::links::{self, Link};
 use crate::projects::Access;
 use crate::runs;
 use crate::web::{Form, Frame, Here, Json, Listing, Paging, Path, Query, filters, redirect};
-use crate::{cases, inbox, incidents, matrix, text, transmittals};
+use crate::{cases, inbox, incidents, matrix, text, trackers, transmittals};
 
 pub fn routes() -> Router<App> {
     Router::new()
@@ -115,7 +115,11 @@ async fn details(access: Access, kind: Kind, Path(Key { key }): Path<Key>) -> Re
         frame: frame(&access, &item),
         lead: match kind {
             Kind::Transmittal => transmittals::pages::panel(&records, &item).await?,
-            Kind::Incident => incidents::pages::panel(&access, &item).await?,
+            Kind::Incident => {
+                incidents::pages::panel(&access, &item).await?
+                    + &trackers::pages::panel(&access, &item).await?
+            }
+            Kind::Requirement => trackers::pages::panel(&access, &item).await?,
             _ => String::new(),
         },
         charts: if kind == Kind::Case {

@@ -12,7 +12,8 @@ use crate::error::{Error, Result};
 const TABLES: &str = "members changes settings key_counters items aliases revisions archivals links comments attachments \
     builds build_names environments tests merges runs batches uploads blocks details suite_errors withdrawals \
     lanes lane_batches snapshots waivers starting_texts baselines reviews signatures bundles \
-    custom_fields folders views watchers notifications run_lines receipts measurements fixes";
+    custom_fields folders views watchers notifications run_lines receipts measurements fixes \
+    jobs webhooks deliveries trackers issues filings mirrors matches mirror_states";
 
 /// `confirmation` must repeat the project's key.
 pub async fn purge(access: &Access, confirmation: &str) -> Result<()> {

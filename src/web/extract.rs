@@ -17,6 +17,12 @@ pub struct Form<T>(pub T);
 pub struct Query<T>(pub T);
 pub struct Path<T>(pub T);
 
+/// The `{id}` in an address.
+#[derive(serde::Deserialize)]
+pub struct Id {
+    pub id: i64,
+}
+
 impl<T: DeserializeOwned, S: Sync> FromRequest<S> for Json<T> {
     type Rejection = Error;
 

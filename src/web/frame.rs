@@ -36,7 +36,10 @@ const MENU: [(&str, &[(&str, &str)]); 5] = [
             ("Audit trail", "/changes"),
         ],
     ),
-    ("Project", &[("Import results", "/imports"), ("Settings", "/settings")]),
+    (
+        "Project",
+        &[("Import results", "/imports"), ("Integrations", "/integrations"), ("Settings", "/settings")],
+    ),
 ];
 
 #[derive(Default)]

@@ -10,7 +10,7 @@ pub mod pages;
 pub mod paging;
 pub mod upload;
 
-pub use extract::{Form, Json, Path, Query};
+pub use extract::{Form, Id, Json, Path, Query};
 pub use frame::Frame;
 pub use pages::{Here, download, redirect};
 pub use paging::{Listing, Paging};

@@ -2,7 +2,7 @@
 
 use crate::support::*;
 
-const ROLES: [&str; 4] = ["", "viewer", "tester", "manager"];
+pub const ROLES: [&str; 4] = ["", "viewer", "tester", "manager"];
 
 fn prepared() -> World {
     let world = World::new();
@@ -19,7 +19,7 @@ fn prepared() -> World {
 }
 
 /// An outsider finds nothing, a role below `least` is refused, and `least` succeeds.
-fn check(what: &str, least: &str, mut status_as: impl FnMut(usize) -> u16) {
+pub fn check(what: &str, least: &str, mut status_as: impl FnMut(usize) -> u16) {
     let least = ROLES.iter().position(|role| *role == least).unwrap();
     let statuses: Vec<u16> = (0..=least).map(&mut status_as).collect();
     assert!(

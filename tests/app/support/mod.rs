@@ -2,6 +2,8 @@ mod api;
 mod database;
 mod documents;
 mod process;
+pub mod stand_in;
+pub mod tracker;
 
 use std::collections::BTreeMap;
 use std::ops::Deref;
@@ -52,7 +54,10 @@ pub struct World {
 
 impl World {
     pub fn new() -> Self {
-        let site = Site::start();
+        Self::on(Site::start())
+    }
+
+    fn on(site: Site) -> Self {
         let (admin, link) = site.add_user("admin@example.test", &["--admin"]);
         Self { project: admin.new_project("p"), admin, link, site }
     }
