@@ -204,7 +204,8 @@ fn managers_configure_and_testers_link_and_sync() {
         ("critical_labels", "a, b"),
         ("default_severity", ""),
     ];
-    let submit = |forms: &[(&str, &str, &[(&str, &str)])]| {
+    type Form<'a> = &'a [(&'a str, &'a str)];
+    let submit = |forms: &[(&str, &str, Form)]| {
         for (least, path, form) in forms {
             check(path, least, |role| pages[role].submit(path, form).status);
         }
