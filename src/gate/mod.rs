@@ -4,6 +4,7 @@
 pub mod api;
 
 mod criteria;
+mod doubts;
 pub mod pages;
 
 use serde::{Deserialize, Serialize};
@@ -80,6 +81,7 @@ impl Gate {
             } else {
                 Measured::default()
             },
+            doubts: crate::mirrors::standing::doubts(access, graph.moment).await?,
             plan_archived: plan.is_some_and(|plan| plan.archived),
             plan_approved: plan.is_some_and(|plan| is_approved(&plan.id)),
             approved_requirements: counted().filter(|row| is_approved(&row.id)).count(),

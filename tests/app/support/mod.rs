@@ -3,6 +3,8 @@ mod database;
 mod documents;
 mod pipeline;
 mod process;
+pub mod stand_in;
+pub mod tracker;
 
 use std::collections::BTreeMap;
 use std::ops::Deref;
@@ -54,7 +56,10 @@ pub struct World {
 
 impl World {
     pub fn new() -> Self {
-        let site = Site::start();
+        Self::on(Site::start())
+    }
+
+    fn on(site: Site) -> Self {
         let (admin, link) = site.add_user("admin@example.test", &["--admin"]);
         Self { project: admin.new_project("p"), admin, link, site }
     }
