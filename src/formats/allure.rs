@@ -197,3 +197,39 @@ impl Item {
         tidy::rounded(self.stop? - self.start?)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::formats::Found;
+    use crate::formats::tests::{fixture, upload};
+
+    #[test]
+    fn the_latest_try_decides_in_whatever_order_files_come() {
+        let files = ["retry-passed", "parameters", "steps", "retry-failed"]
+            .map(|name| fixture(&format!("allure-pytest-{name}-result.json")));
+        let container = r#"{"uuid": "1", "children": ["2"]}"#;
+        let read = upload(files.into_iter().chain([container]).map(str::as_bytes), None).unwrap();
+        assert_eq!(read.found[4], Found::Companion);
+        assert_eq!(
+            read.lines,
+            [
+                "test_cart|test_adds passed cases=TC-1,TC-2 requirements=REQ-5 step=0:open step=1:click \
+                 file=note.txt:bd45451c-8f3e-499a-9403-5e03fb81cd9b-attachment.txt",
+                "test_cart|test_pays|code='EUR' failed “AssertionError: assert 'EUR' == 'USD'\n  \n  - USD\n  + EUR”",
+                "test_cart|test_flaky passed try=failed:AssertionError: assert 1 == 2\n +  where 1 = len([1])"
+            ]
+        );
+    }
+
+    #[test]
+    fn line_numbers_and_hidden_parameters_never_name_a_test() {
+        let result = r#"{"name": "pays", "status": "broken", "fullName": "pay.spec.ts:12:5",
+            "labels": [{"name": "parentSuite", "value": "webkit"}, {"name": "suite", "value": "pay.spec.ts"}],
+            "parameters": [{"name": "Project", "value": "webkit"}, {"name": "Retry", "value": 1, "excluded": true},
+                           {"name": "password", "value": "secret", "mode": "masked"}]}"#;
+        assert_eq!(
+            upload([result.as_bytes()], None).unwrap().lines,
+            ["pay.spec.ts|pays|Project=webkit error"]
+        );
+    }
+}

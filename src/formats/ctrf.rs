@@ -128,3 +128,19 @@ impl Test {
         test
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::formats::tests::{assert_reads, fixture};
+
+    #[test]
+    fn browsers_and_parameters_are_variants_and_retries_are_tries() {
+        assert_reads(
+            fixture("ctrf-retries-keys-in-any-order.json"),
+            &[
+                "pay.spec.ts › Card|pays @REQ-5||webkit passed tags=smoke keys=REQ-5 try=failed:half a pair ��� step=0:open file=shot.png:shots/1.png",
+                "rates.test.ts|converts|code=EUR skipped cases=TC-1",
+            ],
+        );
+    }
+}

@@ -239,3 +239,31 @@ fn cause(output: &str) -> (&str, &str) {
         output.split_once("\tError:  ").map(|(_, error)| error.split("\tTest:  ").next().unwrap_or(error));
     (testify.unwrap_or(&output[entry.unwrap_or(0)..]).trim(), "")
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::formats::tests::{assert_reads, fixture, read};
+
+    #[test]
+    fn subtests_are_variants_and_what_never_ran_to_its_end_is_a_suite_error() {
+        assert_reads(
+            fixture("go-build-failure-and-exit.jsonl"),
+            &[
+                "example.com/shop/broken failed outside any test: broken/b_test.go:3:28: undefined: missing",
+                "example.com/shop/cart|TestAdds passed cases=TC-1 requirements=REQ-5",
+                "example.com/shop/cart|TestPays|in_EUR passed",
+                "example.com/shop/cart|TestPays|in_XXX failed “got 2, want 3”",
+                "example.com/shop/cart|TestPays failed",
+                "example.com/shop/cart|TestConverts skipped “no rates”",
+                "example.com/shop/hang|TestExits error “The test started and never finished.”",
+                "example.com/shop/hang failed outside any test: The package ended before TestExits finished.",
+            ],
+        );
+    }
+
+    #[test]
+    fn a_package_with_no_end_is_cut_off() {
+        let report = "go: downloading\n{\"Action\":\"pass\",\"Package\":\"a\",\"Test\":\"TestA\"}\n";
+        assert_eq!(read(report).unwrap_err(), "Line 2: The file is cut off before the end of the report.");
+    }
+}

@@ -19,6 +19,8 @@ mod recognise;
 mod robot;
 mod tap;
 mod testng;
+#[cfg(test)]
+mod tests;
 mod tidy;
 mod xml;
 

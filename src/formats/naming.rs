@@ -167,3 +167,60 @@ pub fn testrail_ids(name: &str) -> Vec<String> {
     in_brackets.or_else(in_a_row).or_else(alone).into_iter().flatten().for_each(|id| add(&mut ids, id));
     ids
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn listed(names: &Names) -> [String; 5] {
+        [&names.cases, &names.requirements, &names.tags, &names.keys, &names.bare_ids]
+            .map(|names| names.join(" "))
+    }
+
+    #[test]
+    fn tags_and_properties_name_cases_and_requirements() {
+        let mut names = Names::default();
+        let tags = "@TEST_CALC-12 @REQ_CALC-5 @C7 @Q-1 @QaseID=2,3 @allure.id:9 allure.label.as_id:10 SRS-4.2.1 @TEST_ONLY c99";
+        tags.split(' ').for_each(|tag| names.tag(tag));
+        names.property("test_id", "C7, C8, 44");
+        names.property("testrail_case_field", "refs:R-1,R-2");
+        assert_eq!(
+            listed(&names),
+            [
+                "CALC-12 C7 Q-1 Q-2 Q-3 9 10 C8",
+                "CALC-5 R-1 R-2",
+                "SRS-4.2.1 TEST_ONLY c99",
+                "SRS-4.2.1",
+                "44"
+            ]
+        );
+    }
+
+    #[test]
+    fn titles_hold_keys_and_lose_only_qases_suffix() {
+        let (mut names, mut name) = (
+            Names::default(),
+            "[R-1, R-2] pays_@R-3_now @R-4. a@R-5 [py-3.9] (Qase SHOP: 1) (Qase ID: 2,3)".to_owned(),
+        );
+        names.strip_suffixes(&mut name);
+        names.title(&name);
+        assert!(name.ends_with("[py-3.9]"));
+        assert_eq!(listed(&names), ["Q-2 Q-3 SHOP-1", "", "", "R-1 R-2 R-3 R-4", ""]);
+    }
+
+    #[test]
+    fn testrails_ids_need_their_capital() {
+        for (name, ids) in [
+            ("[C1, C2] pays C3", "C1 C2"),
+            ("test_C1_C2_pays", "C1 C2"),
+            ("pays_C1 C2 C3", "C2"),
+            ("test_pays_C1(int)", "C1"),
+            ("test_c99_mode", ""),
+            ("test_sum[1,2]", ""),
+            ("C1: pays", ""),
+            ("@C1 testC2", ""),
+        ] {
+            assert_eq!(testrail_ids(name).join(" "), ids, "{name}");
+        }
+    }
+}

@@ -25,19 +25,26 @@ pub fn read(input: impl BufRead, take: Take) -> Result<()> {
         let (mut above, mut group) = (nodes[index].parent, String::new());
         let (mut names, has_failed) =
             (nodes[index].test.names.clone(), nodes[index].test.outcome.is_failure());
+        let mut has_inherited = false;
         for _ in 0..DEPTH_LIMIT {
-            let Some(outer) = above.map(|above| &mut nodes[above]) else { break };
+            let Some(place) = above else { break };
+            let outer = &mut nodes[place];
             (outer.has_children, above) = (true, outer.parent);
             outer.has_failure |= has_failed;
-            names.inherit(&outer.test.names);
+            if !has_inherited {
+                names.inherit(&outer.test.names);
+                // An earlier node already has the names of those above it.
+                has_inherited = place < index;
+            }
             group = tidy::nested(&outer.title, &group);
         }
         let node = &mut nodes[index];
-        node.test.names = names;
-        if node.test.group.is_empty() {
-            reader.held.add(group.len())?;
-            node.test.group = group;
-        }
+        reader.held.change(&mut node.test, Draft::weight, |test| {
+            test.names = names;
+            if test.group.is_empty() {
+                test.group = group;
+            }
+        })?;
     }
     reader.nodes.into_iter().try_for_each(|node| node.send(take))
 }

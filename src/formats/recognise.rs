@@ -28,9 +28,7 @@ const ROOTS: [(&str, &[&str], Format); 11] = [
 pub fn kind(head: &Head, wanted: Option<Format>) -> Option<Kind> {
     match &head.shape {
         Shape::Json(outline) if allure::is_companion(outline) => return Some(Kind::Companion),
-        Shape::XmlStart(name) if head.is_whole && ROOTS.iter().any(|(root, ..)| root.starts_with(name)) => {
-            return Some(Kind::CutOff);
-        }
+        Shape::XmlStart(name) if head.is_whole && is_cut_root(name, head.text) => return Some(Kind::CutOff),
         _ => {}
     }
     let format = match (format(head), wanted) {
@@ -55,6 +53,11 @@ fn format(head: &Head) -> Option<Format> {
         Shape::Json(_) | Shape::Text if tap::recognises(head.text) => Some(Format::Tap),
         _ => None,
     }
+}
+
+fn is_cut_root(name: &str, text: &str) -> bool {
+    let is_declared = text.starts_with("<?xml") || "<?xml".starts_with(text);
+    (is_declared || !name.is_empty()) && ROOTS.iter().any(|(root, ..)| root.starts_with(name))
 }
 
 /// TestLink exports test cases under JUnit's element names, and every one would read as a pass.

@@ -188,3 +188,30 @@ fn between(start: &str, end: &str) -> Option<i32> {
     let [start, end] = [start, end].map(|time| tidy::clock(time.split_once(' ')?.1));
     Some((end? - start?).rem_euclid(DAY_MS))
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::formats::tests::{assert_reads, fixture, read};
+
+    #[test]
+    fn keywords_are_steps_and_a_failed_teardown_is_a_suite_error() {
+        assert_reads(
+            fixture("robot7-failed-teardown.xml"),
+            &[
+                "Cart|Adds passed cases=C123 tags=REQ-5,smoke keys=REQ-5 step=0:Log  <img src=\"shot.png\">  html=True \
+                 step=0:FOR step=1:Iteration step=2:Log  item ${n} file=shot.png:shot.png",
+                "Cart|Rounds failed “2 != 3” step=0:Should Be Equal  2  3:failed",
+                "Cart › Fail failed outside any test: no database",
+            ],
+        );
+    }
+
+    #[test]
+    fn a_merged_rerun_is_a_try() {
+        let report = r#"<robot><suite name="Cart"><test name="Adds">
+            <status status="PASS" starttime="20260501 23:59:59.900" endtime="20260502 00:00:00.150"><![CDATA[*HTML* Merged.<hr><span>New status:</span> <span>PASS</span><br><hr><span>Old status:</span> <span>FAIL</span><br><span>Old message:</span> 1 &lt; 2<br>]]></status>
+            </test></suite></robot>"#;
+        assert_reads(report, &["Cart|Adds passed try=failed:1 < 2"]);
+        assert_eq!(read(report).unwrap().tests[0].duration_ms, Some(250));
+    }
+}

@@ -241,3 +241,6 @@ impl Coverage {
         found.into_iter().take(limit).map(hotspot).collect()
     }
 }
+
+#[cfg(test)]
+mod tests;

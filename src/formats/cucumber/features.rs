@@ -155,7 +155,7 @@ impl Step {
         let (text, not_run) = ([self.keyword.trim(), &self.name].join(" "), StepResult::default());
         let StepResult { status, duration, error_message } = self.result.as_ref().unwrap_or(&not_run);
         let ran = Ran {
-            text: (!self.name.is_empty()).then_some(&text),
+            text: (!self.name.is_empty()).then_some(text.trim()),
             status: if status.is_empty() { "skipped" } else { status },
             milliseconds: duration.map(|duration| duration * unit),
             message: Text::default(),
@@ -167,5 +167,36 @@ impl Step {
             super::attach(test, name, media.as_ref().map_or(mime_type, |media| &media.r#type), data, true);
         }
         self.after.iter().flatten().for_each(|hook| hook.add_to(test, unit));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::formats::tests::{assert_reads, fixture, read};
+
+    #[test]
+    fn tags_name_cases_and_steps_decide_the_outcome() {
+        let lines = read(fixture("cucumber-js-outline.json")).unwrap().lines;
+        assert_eq!(
+            [&lines[0], &lines[3]],
+            [
+                "Pay|By card passed cases=TC-1 requirements=REQ-5 tags=smoke step=0:Given a cart step=0:Then a receipt is shown file=attachment-1.png:3",
+                "Pay|In XXX|#1 failed “Error: unknown currency” requirements=REQ-5 step=0:Given a cart step=0:Then XXX is accepted:failed"
+            ]
+        );
+    }
+
+    #[test]
+    fn a_background_belongs_to_the_next_scenario_and_a_features_case_wins() {
+        assert_reads(
+            r#"[{"elements": [
+                {"type": "background", "steps": [{"name": "a cart", "result": {"status": "undefined"}}]},
+                {"id": "pay;by-card;euros;3", "name": "By card", "tags": [{"name": "@C2"}]},
+                {"name": "No steps"}], "name": "Pay", "tags": [{"name": "@C1"}]}]"#,
+            &[
+                "Pay|By card|euros #2 skipped “The step is undefined: a cart” cases=C1 step=0:a cart:skipped",
+                "Pay|No steps skipped cases=C1",
+            ],
+        );
     }
 }

@@ -71,8 +71,12 @@ impl Scenarios {
     fn add_node(&mut self, feature: &Rc<Feature>, node: Node) {
         let Node { id, name, scenario, children, steps, examples, cells, .. } = node;
         let values: Vec<&str> = cells.iter().map(|cell| &*cell.name).collect();
-        self.words.insert(id, (feature.clone(), if values.is_empty() { name.0 } else { values.join(", ") }));
-        self.words.extend(steps.into_iter().map(|step| (step.id, (feature.clone(), step.keyword.0))));
+        self.words.insert(
+            id,
+            (feature.clone(), tidy::name(&if values.is_empty() { name.0 } else { values.join(", ") })),
+        );
+        self.words
+            .extend(steps.into_iter().map(|step| (step.id, (feature.clone(), tidy::name(&step.keyword)))));
         for inner in scenario.map(|inner| *inner).into_iter().chain(children).chain(examples) {
             self.add_node(feature, inner);
         }
@@ -81,9 +85,11 @@ impl Scenarios {
     pub fn add_pickle(&mut self, mut pickle: Pickle) {
         for step in std::mem::take(&mut pickle.steps) {
             let keyword = self.source(&step, 0).map_or("", |(_, keyword)| keyword);
-            let text = tidy::name(&[&tidy::name(keyword), " ", &step.name].concat());
+            let text = tidy::name(&[keyword, " ", &step.name].concat());
             self.steps.insert(step.id, text);
         }
+        pickle.name.0 = tidy::name(&pickle.name);
+        pickle.uri.0 = tidy::name(tidy::portable(&pickle.uri));
         self.pickles.insert(pickle.id.clone(), pickle);
     }
 
@@ -100,11 +106,10 @@ impl Scenarios {
         let pickle = self.pickles.get(pickle_id)?;
         let (group, name, tags) = match self.source(pickle, 0) {
             Some((feature, name)) => (&*feature.name, &**name, &*feature.tags),
-            None => (tidy::portable(&pickle.uri), &*pickle.name, &[][..]),
+            None => (&*pickle.uri, &*pickle.name, &[][..]),
         };
         let mut test = Draft::new(group, name, Outcome::Passed);
-        test.parameters =
-            Some(self.source(pickle, 1).map(|(_, values)| tidy::name(values)).unwrap_or_default());
+        test.parameters = Some(self.source(pickle, 1).map(|(_, values)| values.clone()).unwrap_or_default());
         super::add_tags(&mut test, tags, &pickle.tags.0);
         Some(test)
     }

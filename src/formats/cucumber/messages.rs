@@ -216,3 +216,22 @@ impl Reader<'_> {
         draft::suite_error(self.take, suite, &message, &trace)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::formats::tests::{assert_reads, fixture};
+
+    #[test]
+    fn examples_are_variants_of_their_outline_and_retries_are_tries() {
+        assert_reads(
+            fixture("cucumber-js-retry.ndjson"),
+            &[
+                "Pay|By card passed cases=TC-1 requirements=REQ-5 tags=smoke step=0:Given a cart step=0:Then a receipt is shown file=attachment-1.png:3",
+                "Pay|Flaky passed requirements=REQ-5 try=failed:timed out step=0:Given a cart step=0:Then it works the second time",
+                "Pay|In <currency>|EUR passed requirements=REQ-5 step=0:Given a cart step=0:Then EUR is accepted",
+                "Pay|In <currency>|XXX failed “unknown currency” requirements=REQ-5 try=failed:unknown currency \
+                 step=0:Given a cart step=0:Then XXX is accepted:failed",
+            ],
+        );
+    }
+}

@@ -15,28 +15,29 @@ const TAG_LIMIT: usize = 200;
 const LOG: &str = "text/x.cucumber.log+plain";
 
 #[derive(Deserialize)]
+#[serde(from = "WrittenTag")]
+struct Tag(String);
+
+/// Behave writes a tag bare.
+#[derive(Deserialize)]
 #[serde(untagged)]
-enum Tag {
-    Named {
-        name: String,
-    },
-    /// As Behave writes it.
+enum WrittenTag {
+    Named { name: String },
     Bare(String),
 }
 
-impl Tag {
-    fn name(&self) -> &str {
-        let (Self::Named { name } | Self::Bare(name)) = self;
-        name.trim_start_matches('@')
+impl From<WrittenTag> for Tag {
+    fn from((WrittenTag::Named { name } | WrittenTag::Bare(name)): WrittenTag) -> Self {
+        Self(tidy::name(name.trim_start_matches('@')))
     }
 }
 
 /// For TestRail, a feature's `@C123` overrules those of its scenarios.
 fn add_tags(test: &mut Draft, of_feature: &[Tag], own: &[Tag]) {
-    let is_case = |tag: &Tag| naming::is_testrail_id(tag.name());
+    let is_case = |tag: &Tag| naming::is_testrail_id(&tag.0);
     let feature_has_case = of_feature.iter().any(is_case);
     let own = own.iter().filter(|tag| !(feature_has_case && is_case(tag)));
-    of_feature.iter().chain(own).for_each(|tag| test.names.tag(tag.name()));
+    of_feature.iter().chain(own).for_each(|tag| test.names.tag(&tag.0));
 }
 
 /// A step or a hook that has run.

@@ -128,3 +128,27 @@ impl Visitor for Reader<'_> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::formats::tests::{assert_reads, fixture};
+
+    #[test]
+    fn arguments_are_variants_and_a_failed_set_up_is_a_suite_error() {
+        assert_reads(
+            fixture("nunit3-fixtures-and-failed-set-up.xml"),
+            &[
+                "Shop.Cart|Add|\"EUR\"; 1.5,2 failed “Expected: 3” cases=TC-1 requirements=REQ-5 tags=smoke file=add.png:shots/add.png",
+                "Shop.Stock|Counts error “OneTimeSetUp: no database”",
+                "Shop.Stock failed outside any test: no database",
+            ],
+        );
+    }
+
+    #[test]
+    fn version_2_has_whole_names_and_older_ways_to_state_outcomes() {
+        assert_reads("<test-results><test-case name='Shop.Cart.Add(1.5)' executed='True' success='False'/>
+              <test-case name='Shop.Cart.Off' executed='False'/><test-case name='Shop.Cart.Bad' result='NotRunnable'/></test-results>",
+&["Shop.Cart|Add|1.5 failed", "Shop.Cart|Off skipped", "Shop.Cart|Bad error"]);
+    }
+}

@@ -99,7 +99,7 @@ impl Visitor for Reader {
                 let outcome = if outcome.is_empty() { Outcome::Error } else { tidy::stated(&outcome) };
                 let mut test = Draft::new("", &name, outcome);
                 test.duration_ms = tidy::clock(&duration);
-                self.open.push(Open { id: tidy::name(&id), folder: folder.into(), test, rows: None });
+                self.open.push(Open { id: tidy::name(&id), folder: tidy::name(&folder), test, rows: None });
             }
             ["Output", "StdOut" | "StdErr" | "DebugTrace"] | ["TextMessages", "Message"] => {
                 self.open.last_mut().into_iter().for_each(|open| open.test.start_output());
@@ -164,5 +164,24 @@ impl Visitor for Reader {
             _ => {}
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::formats::tests::{assert_reads, fixture, read};
+
+    #[test]
+    fn data_rows_are_the_results_and_a_crash_is_a_suite_error() {
+        let report = fixture("mstest-data-rows-and-crash.trx");
+        assert_reads(
+            report,
+            &[
+                "Shop.Cart|Add|1,2 passed cases=TC-1 tags=smoke",
+                "Shop.Cart|Add|2,2 failed “Expected: 5” cases=TC-1 tags=smoke file=add.png:run/In/e2/agent/add.png",
+                "Test run failed outside any test: The active test run was aborted.",
+            ],
+        );
+        assert_eq!(read(report).unwrap().tests[0].duration_ms, Some(62_500));
     }
 }

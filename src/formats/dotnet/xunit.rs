@@ -100,3 +100,20 @@ fn unescaped(text: &str) -> String {
         .map(|part| part.replace("\\\"", "\"").replace("\\r\\n", "\n").replace("\\n", "\n"));
     parts.collect::<Vec<_>>().join("\\")
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::formats::tests::{assert_reads, fixture};
+
+    #[test]
+    fn theories_are_variants_and_a_failed_clean_up_is_a_suite_error() {
+        assert_reads(
+            fixture("xunit-theory-and-clean-up-error.xml"),
+            &[
+                "Shop.Tests.dll › Shop.Cart failed outside any test: no database",
+                "Shop.Cart|Add|code: \"EUR\" failed “Expected: 3\nActual: 2” requirements=REQ-5 file=shot.png:3",
+                "Shop.Cart|Converts money skipped “no rates”",
+            ],
+        );
+    }
+}

@@ -5,7 +5,7 @@ mod values;
 
 use std::cell::Cell;
 use std::fmt;
-use std::io::{BufReader, Read};
+use std::io::{self, BufReader, Read};
 use std::marker::PhantomData;
 
 use serde::de::{self, DeserializeOwned, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess};
@@ -13,9 +13,12 @@ use serde_json::error::Category;
 
 use self::shortened::Shortened;
 pub use self::values::{Capped, Data, Loose, Text};
-use super::input;
+use super::{input, tidy};
 use crate::error::{Error, Result};
 use crate::text;
+
+const VALUE_LIMIT: usize = 512 << 20;
+const OBJECT_WEIGHT: usize = 400;
 
 /// A step on the way to the values that are wanted.
 #[derive(Clone, Copy)]
@@ -32,10 +35,18 @@ pub fn each<T: DeserializeOwned>(
     path: &[Step],
     mut take: impl FnMut(&str, T) -> Result<()>,
 ) -> Result<()> {
-    let input = BufReader::new(Shortened::new(input::decoded(input)));
+    let (weight, refusal) = (Cell::new(0), Cell::new(None));
+    let input = BufReader::new(Weighed {
+        input: Shortened::new(input::decoded(input)),
+        weight: &weight,
+        refusal: &refusal,
+    });
     let mut from = serde_json::Deserializer::from_reader(input);
-    let refusal = Cell::new(None);
-    let mut take = |key: &str, value| take(key, value).map_err(|error| refusal.set(Some(error)));
+
+    let mut take = |key: &str, value| {
+        weight.set(0);
+        take(key, value).map_err(|error| refusal.set(Some(error)))
+    };
     loop {
         let walk = Walk { path, key: "", take: &mut take, value: PhantomData };
         walk.deserialize(&mut from).map_err(|cause| {
@@ -50,8 +61,39 @@ pub fn each<T: DeserializeOwned>(
 }
 
 /// Hands over each line of a stream of JSON lines. Returns the number of the last.
-pub fn lines(input: impl Read, take: impl FnMut(&[u8]) -> Result<()>) -> Result<usize> {
-    input::lines(Shortened::new(input::decoded(input)), 4 * input::PIECE_LIMIT, take)
+pub fn lines(input: impl Read, mut take: impl FnMut(&[u8]) -> Result<()>) -> Result<usize> {
+    input::lines(Shortened::new(input::decoded(input)), 4 * input::PIECE_LIMIT, |line| {
+        weighed(0, line).and_then(|_| take(line))
+    })
+}
+
+/// Adds about what these bytes take once they are parsed: an object can be far larger than its text.
+fn weighed(weight: usize, bytes: &[u8]) -> Result<usize> {
+    match weight + bytes.len() + OBJECT_WEIGHT * memchr::memchr_iter(b'{', bytes).count() {
+        weight @ ..=VALUE_LIMIT => Ok(weight),
+        _ => Err(Error::TooLarge(format!(
+            "One test or feature needs over {} MiB of memory.",
+            VALUE_LIMIT >> 20
+        ))),
+    }
+}
+
+/// Stops the parser when the value that it is building grows too large.
+struct Weighed<'a, R> {
+    input: R,
+    weight: &'a Cell<usize>,
+    refusal: &'a Cell<Option<Error>>,
+}
+
+impl<R: Read> Read for Weighed<'_, R> {
+    fn read(&mut self, into: &mut [u8]) -> io::Result<usize> {
+        let read = self.input.read(into)?;
+        self.weight.set(weighed(self.weight.get(), &into[..read]).map_err(|error| {
+            self.refusal.set(Some(error));
+            io::Error::other("refused")
+        })?);
+        Ok(read)
+    }
 }
 
 pub fn damaged(cause: serde_json::Error) -> Error {
@@ -116,7 +158,7 @@ impl<'de, T: DeserializeOwned, Take: FnMut(&str, T) -> Result<(), ()>> de::Visit
                     missing = None;
                     entries.next_value_seed(self.inner(None))?;
                 }
-                _ => entries.next_value_seed(self.inner(Some(&key)))?,
+                _ => entries.next_value_seed(self.inner(Some(&tidy::name(&key))))?,
             }
         }
         missing.map_or(Ok(()), |key| Err(de::Error::missing_field(key)))

@@ -1,7 +1,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use crate::formats::{Entry, Reader, SuiteError, TestResult};
+use crate::formats::{Entry, Found, Reader, SuiteError, TestResult};
 use crate::results::Outcome::{self, *};
 
 fn parse(bytes: impl AsRef<[u8]>) -> Result<(Vec<TestResult>, Vec<SuiteError>), String> {
@@ -14,7 +14,10 @@ fn parse(bytes: impl AsRef<[u8]>) -> Result<(Vec<TestResult>, Vec<SuiteError>), 
         }
         Ok(())
     });
-    outcome.map(|_| (tests, errors)).map_err(|error| error.to_string())
+    match outcome.map_err(|error| error.to_string())? {
+        Found::NoReport(sentence) => Err(sentence),
+        _ => Ok((tests, errors)),
+    }
 }
 
 fn tests(cases: &str) -> Vec<TestResult> {
@@ -114,6 +117,22 @@ fn cases_and_requirements_are_named_in_properties() {
 }
 
 #[test]
+fn steps_and_attachments_come_from_properties_and_from_output_that_is_cut() {
+    let filler = "some words &amp; more\n".repeat(100_000);
+    let test = &tests(&format!(
+        "<testcase><properties><property name='testrail_attachment' value='a/log.txt'/>
+           <property name='testrail_result_step' value='failed:Pay'/>
+           <property name='testrun_evidence'><item name='note.txt'>aGk=</item></property></properties>
+         <system-out>{filler}[[ATTACHMENT|../shots/a&amp;b.png]]\n<![CDATA[[[PROPERTY|test_key=TC-1]]]]>\nsee [[ATTACHMENT|no]]\n{filler}</system-out></testcase>"
+    ))[0];
+    assert_eq!(
+        crate::formats::tests::describe(test),
+        "s| passed cases=TC-1 step=0:Pay:failed file=log.txt:a/log.txt file=note.txt:2 file=a&b.png:../shots/a&b.png"
+    );
+    assert!(!test.detail.output.contains("ATTACHMENT") && test.detail.output.contains("[… cut …]"));
+}
+
+#[test]
 fn an_error_outside_any_test_is_a_suite_error() {
     let (tests, errors) =
         parse("<testsuite name='Cart'><error>NoClassDefFoundError\n\tat load</error></testsuite>").unwrap();
@@ -174,13 +193,12 @@ fn references_that_xml_forbids_do_not_lose_the_report() {
 fn a_refusal_names_the_cause_and_the_line() {
     let deep = format!("<testsuite>{}", "<a>".repeat(200));
     for (report, cause) in [
-        (&b" \n"[..], "The file is empty"),
-        (b"\n<html/>", "Line 2: This is not a JUnit XML report: it starts with <html>"),
-        (b"ok 1 - adds", "it starts with “ok 1 - adds”"),
+        (&b" \n"[..], "it is empty"),
+        (b"\n<html/>", "This is not a test report: it starts with <html>"),
+        (b"<testsuite>\xff</testsuite>", "not UTF-8 text"),
         (b"<testsuite>\n<testcase>\n</testsuite>", "Line 3: The file is not well-formed XML"),
         (b"<testsuite>\n\n<testcase name='a", "Line 3: The file is cut off"),
         (b"<!DOCTYPE t [<!ENTITY e 'x'>]><testsuite>&e;</testsuite>", "unrecognized entity `e`"),
-        (b"\x1f\x8b\x08\x00", "not UTF-8 text"),
         (deep.as_bytes(), "nested over 200 deep"),
     ] {
         let refusal = parse(report).unwrap_err();
@@ -189,9 +207,11 @@ fn a_refusal_names_the_cause_and_the_line() {
 }
 
 #[test]
-fn one_endless_piece_of_text_is_refused() {
-    let endless =
-        std::io::BufReader::new(std::io::Read::chain(&b"<testsuite><system-out>"[..], std::io::repeat(b'x')));
+fn one_endless_tag_is_refused() {
+    let endless = std::io::BufReader::new(std::io::Read::chain(
+        &b"<testsuite><failure message='"[..],
+        std::io::repeat(b'x'),
+    ));
     assert!(
         Reader::default()
             .read(endless, None, &mut |_| Ok(()))

@@ -147,3 +147,6 @@ impl Span {
         format!("{from} {line} {to} {kind} {replacement}")
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -136,6 +136,7 @@ impl Reader<'_> {
             Line::File(file) => self.start_stream(Some(file))?,
             Line::BailOut(reason) if !self.has_bailed => {
                 self.has_bailed = true;
+                self.end_test()?;
                 draft::suite_error(self.take, &self.top.name, format!("Bail out! {reason}").trim(), "")?;
             }
             Line::Other if text == "---" && indent > 0 && self.last.is_some() => self.yaml = Some(indent),
@@ -299,3 +300,6 @@ fn name_of(description: &str) -> String {
     let name = line::unescaped(description);
     if tidy::is_script(&name) { tidy::portable(&name).to_owned() } else { name }
 }
+
+#[cfg(test)]
+mod tests;
