@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::draft::{ATTACHMENT_LIMIT, Draft, Held, STEP_LIMIT};
-use super::json::{self, Capped, Loose, Text};
+use super::json::{self, Capped, Loose, Number, Text};
 use super::{Take, parameters, tidy};
 use crate::error::Result;
 
@@ -22,8 +22,8 @@ struct Item {
     history_id: Loose,
     status: Text,
     status_details: Option<Details>,
-    start: Option<f64>,
-    stop: Option<f64>,
+    start: Number,
+    stop: Number,
     labels: Capped<Pair, LABEL_LIMIT>,
     links: Capped<Pair, LABEL_LIMIT>,
     parameters: Capped<Pair, LABEL_LIMIT>,
@@ -84,7 +84,7 @@ pub struct Results {
 impl Results {
     pub fn read(&mut self, input: impl BufRead) -> Result<()> {
         json::each(input, &[], |_, item: Item| {
-            let times = [item.start, item.stop].map(|time| time.unwrap_or(0.0) as i64);
+            let times = [item.start, item.stop].map(|time| time.0.unwrap_or(0.0) as i64);
             let index = match tidy::name(&item.history_id) {
                 id if id.is_empty() => self.tests.len(),
                 id => *self.by_history.entry(id).or_insert(self.tests.len()),
@@ -194,7 +194,7 @@ impl Item {
     }
 
     fn duration(&self) -> Option<i32> {
-        tidy::rounded(self.stop? - self.start?)
+        tidy::rounded(self.stop.0? - self.start.0?)
     }
 }
 

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::draft::{ATTACHMENT_LIMIT, Draft, STEP_LIMIT, TRY_LIMIT};
-use super::json::{self, Capped, Data, Loose, Step, Text};
+use super::json::{self, Capped, Data, Loose, Number, Step, Text};
 use super::{Take, parameters, tidy};
 use crate::error::Result;
 use crate::results::Outcome;
@@ -17,7 +17,7 @@ use crate::results::Outcome;
 struct Test {
     name: Text,
     status: Text,
-    duration: Option<f64>,
+    duration: Number,
     /// A name, or a list of names from the outermost in.
     suite: Text,
     file_path: Text,
@@ -31,7 +31,7 @@ struct Test {
     browser: Text,
     device: Text,
     flaky: Option<bool>,
-    retries: Option<usize>,
+    retries: Number,
     retry_attempts: Capped<Attempt, TRY_LIMIT>,
     steps: Capped<Attempt, STEP_LIMIT>,
     attachments: Capped<Attachment, ATTACHMENT_LIMIT>,
@@ -91,7 +91,7 @@ impl Test {
         // A browser's version would make a new variant with each update.
         let browser = self.browser.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == ' ');
         test.project = tidy::name(&[browser, &self.device].join(" "));
-        test.duration_ms = self.duration.and_then(tidy::rounded);
+        test.duration_ms = self.duration.0.and_then(tidy::rounded);
         (test.detail.message, test.detail.trace) = (self.message.0, self.trace.0);
         test.output_lines(&self.stdout);
         test.output_lines(&self.stderr);
@@ -102,17 +102,12 @@ impl Test {
         }
         let mut attachments = self.attachments.0;
         // Some producers list the last try too, and some only count the tries.
-        let listed = self.retry_attempts.0.len();
-        for attempt in self
-            .retry_attempts
-            .0
-            .into_iter()
-            .take(self.retries.filter(|retries| *retries > 0).unwrap_or(listed))
-        {
+        let (listed, retries) = (self.retry_attempts.0.len(), self.retries.0.unwrap_or(0.0) as usize);
+        for attempt in self.retry_attempts.0.into_iter().take(if retries > 0 { retries } else { listed }) {
             test.other_try(tidy::stated(&attempt.status), attempt.message.0, attempt.trace.0);
             attachments.extend(attempt.attachments.0);
         }
-        let counted = self.retries.unwrap_or(0).max(usize::from(self.flaky == Some(true)));
+        let counted = retries.max(usize::from(self.flaky == Some(true)));
         for _ in listed..counted.min(TRY_LIMIT) {
             test.other_try(Outcome::Failed, String::new(), String::new());
         }

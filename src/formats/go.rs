@@ -264,6 +264,7 @@ mod tests {
     #[test]
     fn a_package_with_no_end_is_cut_off() {
         let report = "go: downloading\n{\"Action\":\"pass\",\"Package\":\"a\",\"Test\":\"TestA\"}\n";
+        assert!(read(r#"{"Time":"2026-05-01T10:00:00Z","Action":"start","Pack"#).is_err());
         assert_eq!(read(report).unwrap_err(), "Line 2: The file is cut off before the end of the report.");
     }
 }

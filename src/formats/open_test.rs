@@ -225,3 +225,30 @@ impl Visitor for Reader {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::formats::tests::{assert_reads, fixture, read};
+
+    #[test]
+    fn leaves_are_tests_and_a_container_that_fails_alone_is_a_suite_error() {
+        let report = fixture("junit5-open-test-events.xml");
+        assert_reads(
+            report,
+            &[
+                "shop.CartTest|even(int)|2 failed “expected: <0>” cases=TC-1 tags=REQ-5 keys=REQ-5 file=shot.png:shot.png",
+                "CartTest|hangs error “It started and never finished.” tags=REQ-5 keys=REQ-5",
+                "StockTest failed outside any test: no database",
+            ],
+        );
+        assert_eq!(read(report).unwrap().tests[0].duration_ms, Some(250));
+    }
+
+    #[test]
+    fn a_hierarchy_reads_as_events_do() {
+        let report = "<execution><root name='Cart'><result status='SUCCESSFUL'/>
+            <child name='adds' duration='PT1M0.5S'><result status='ABORTED'/></child></root></execution>";
+        assert_reads(report, &["Cart|adds skipped"]);
+        assert_eq!(read(report).unwrap().tests[0].duration_ms, Some(60_500));
+    }
+}

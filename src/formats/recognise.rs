@@ -49,6 +49,10 @@ fn format(head: &Head) -> Option<Format> {
         Shape::Json(outline) if cucumber::features::recognises(outline) => Some(Format::CucumberJson),
         Shape::Json(outline) if cucumber::messages::recognises(outline) => Some(Format::CucumberMessages),
         Shape::Json(outline) if allure::recognises(outline) => Some(Format::Allure),
+        // The first event may be cut off.
+        Shape::Json(outline) if outline["Action"] == "start" && outline["Time"].is_string() => {
+            Some(Format::GoTestJson)
+        }
         Shape::Json(_) | Shape::Text if go::recognises(head.text) => Some(Format::GoTestJson),
         Shape::Json(_) | Shape::Text if tap::recognises(head.text) => Some(Format::Tap),
         _ => None,

@@ -85,6 +85,7 @@ impl Reader<'_> {
     }
 
     fn end_class(&mut self) -> Result<()> {
+        self.held = Held::default();
         let (tries, lasts): (Vec<_>, Vec<_>) =
             take(&mut self.methods).into_iter().partition(|method| method.was_retried);
         let key =
@@ -184,5 +185,30 @@ impl Visitor for Reader<'_> {
             _ => {}
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::formats::tests::{assert_reads, fixture, read};
+
+    #[test]
+    fn rows_are_variants_without_hashes_and_a_failed_hook_is_a_suite_error() {
+        let lines = read(fixture("testng6-data-provider-and-failed-hook.xml")).unwrap().lines;
+        assert_eq!(
+            [&lines[0], &lines[4]],
+            [
+                "shop.Pay.close failed outside any test: no database",
+                "shop.Pay|pays|EUR, java.lang.Object@… #1 passed tags=REQ-5 keys=REQ-5"
+            ]
+        );
+    }
+
+    #[test]
+    fn a_marked_try_joins_its_retry_wherever_that_is() {
+        assert_reads("<testng-results><suite><test name='webkit'><class name='Pay'><test-method name='flaky' status='PASS'/>
+               <test-method name='flaky' status='SKIP' retried='true'><exception><message>slow</message></exception></test-method>
+               <test-method name='lost' status='SKIP' retried='true'/></class></test></suite></testng-results>",
+&["Pay|flaky||webkit passed try=failed:slow", "Pay|lost||webkit failed"]);
     }
 }

@@ -23,10 +23,12 @@ const FIXTURES: &[(&str, &str)] = &fixtures![
     "cucumber-js-outline.json",
     "cucumber-js-retry.ndjson",
     "go-build-failure-and-exit.jsonl",
+    "junit5-open-test-events.xml",
     "mstest-data-rows-and-crash.trx",
     "node-subtests-and-failed-hook.tap",
     "nunit3-fixtures-and-failed-set-up.xml",
     "robot7-failed-teardown.xml",
+    "testng6-data-provider-and-failed-hook.xml",
     "xunit-theory-and-clean-up-error.xml",
 ];
 

@@ -253,9 +253,11 @@ fn unescaped(raw: &str) -> Result<String> {
     Ok(text)
 }
 
-fn malformed(cause: impl ToString) -> Error {
+fn malformed(cause: impl std::error::Error) -> Error {
+    // The library's outer errors only name a kind.
+    let cause = cause.source().map_or_else(|| cause.to_string(), ToString::to_string);
     Error::Invalid(format!(
         "The file is not well-formed XML: {}.",
-        text::cut_middle(&cause.to_string(), 200, "…")
+        text::cut_middle(&tidy::printable(&cause), 200, "…")
     ))
 }

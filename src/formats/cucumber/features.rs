@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::{Ran, TAG_LIMIT, Tag};
 use crate::error::Result;
 use crate::formats::draft::{self, ATTACHMENT_LIMIT, Draft};
-use crate::formats::json::{self, Capped, Data, Text};
+use crate::formats::json::{self, Capped, Data, Number, Text};
 use crate::formats::{Take, tidy};
 use crate::results::Outcome;
 
@@ -55,7 +55,7 @@ struct Step {
 #[serde(default)]
 struct StepResult {
     status: Text,
-    duration: Option<f64>,
+    duration: Number,
     error_message: Text,
 }
 
@@ -144,8 +144,7 @@ impl Scenario {
             }
             _ => String::new(),
         };
-        let row = tidy::name(&row);
-        test.parameters = Some(row);
+        test.parameters = Some(tidy::name(&row));
     }
 }
 
@@ -157,7 +156,7 @@ impl Step {
         let ran = Ran {
             text: (!self.name.is_empty()).then_some(text.trim()),
             status: if status.is_empty() { "skipped" } else { status },
-            milliseconds: duration.map(|duration| duration * unit),
+            milliseconds: duration.0.map(|duration| duration * unit),
             message: Text::default(),
             trace: error_message,
         };

@@ -11,7 +11,7 @@ use super::Ran;
 use super::gherkin::{Document, Pickle, Scenarios};
 use crate::error::{Error, Result};
 use crate::formats::draft::{self, Draft, Held};
-use crate::formats::json::{self, Data, Loose, Text};
+use crate::formats::json::{self, Data, Number, Text};
 use crate::formats::{Take, input, tidy};
 use crate::results::Outcome;
 
@@ -70,9 +70,8 @@ struct Ending {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Duration {
-    /// Older versions write it as a string.
-    seconds: Loose,
-    nanos: f64,
+    seconds: Number,
+    nanos: Number,
 }
 
 #[derive(Default, Deserialize)]
@@ -185,7 +184,8 @@ impl Reader<'_> {
         };
         let text = self.pickle_ids.get(&event.test_step_id).and_then(|step| self.scenarios.step(step));
         let (status, duration) = (std::mem::take(&mut event.result.status), event.result.duration.take());
-        let milliseconds = duration.map(|time| time.seconds.parse().unwrap_or(0.0) * 1e3 + time.nanos / 1e6);
+        let milliseconds =
+            duration.map(|time| time.seconds.0.unwrap_or(0.0) * 1e3 + time.nanos.0.unwrap_or(0.0) / 1e6);
         let (message, trace) = event.result.cause();
         let ran = Ran { text, status: &status, milliseconds, message, trace: &trace };
         self.held.change(test, Draft::weight, |test| super::add_step(test, ran))

@@ -12,7 +12,7 @@ use serde::de::{self, DeserializeOwned, DeserializeSeed, IgnoredAny, MapAccess, 
 use serde_json::error::Category;
 
 use self::shortened::Shortened;
-pub use self::values::{Capped, Data, Loose, Text};
+pub use self::values::{Capped, Data, Loose, Number, Text};
 use super::{input, tidy};
 use crate::error::{Error, Result};
 use crate::text;

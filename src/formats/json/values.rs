@@ -20,6 +20,17 @@ pub struct Data(pub String);
 #[derive(Default)]
 pub struct Loose(pub String);
 
+/// A number, which may be written as a string. Anything else is none.
+#[derive(Clone, Copy, Default, serde::Deserialize)]
+#[serde(from = "Loose")]
+pub struct Number(pub Option<f64>);
+
+impl From<Loose> for Number {
+    fn from(value: Loose) -> Self {
+        Self(value.trim().parse().ok())
+    }
+}
+
 /// The first `N` items of a list.
 pub struct Capped<T, const N: usize>(pub Vec<T>);
 

@@ -47,13 +47,9 @@ pub fn recognises(outline: &Value) -> bool {
 pub fn read(input: impl BufRead, mutation: &mut Mutation) -> Result<()> {
     json::each(input, &[Step::Key("outcomes"), Step::Items], |_, Tried { scenario, summary }| {
         let Scenario::Mutant(listed) = scenario else { return Ok(()) };
-        let detected = match &*summary {
-            "CaughtMutant" | "Timeout" => true,
-            "MissedMutant" => false,
-            _ => return Ok(()),
-        };
+        let Some(detected) = super::is_detected(&summary)? else { return Ok(()) };
         let change = listed.span.change(&listed.genre, &listed.replacement);
-        let mutant = Mutant { file: &listed.file, line: listed.span.start.line, change: &change, detected };
+        let mutant = Mutant { file: &listed.file, line: listed.span.line(), change: &change, detected };
         mutation.add(mutant, || listed.describe())
     })
 }

@@ -13,6 +13,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::head::{self, Head, Shape};
 use super::input::Input;
+use super::json::Number;
 use super::tidy;
 use crate::error::{Error, Result};
 use crate::text;
@@ -69,6 +70,18 @@ fn recognise(head: &Head) -> Option<Format> {
         Shape::Json(outline) if stryker::recognises(outline) => Some(Format::Stryker),
         Shape::Json(outline) if cargo_mutants::recognises(outline) => Some(Format::CargoMutants),
         _ => None,
+    }
+}
+
+/// Whether a mutant with this status was detected, or nothing if it is left out. To leave out a status
+/// that is not known would raise the score.
+fn is_detected(status: &str) -> Result<Option<bool>> {
+    match status.trim().to_ascii_lowercase().replace('_', "").as_str() {
+        "killed" | "caughtmutant" | "timeout" | "timedout" | "memoryerror" => Ok(Some(true)),
+        "survived" | "missedmutant" | "nocoverage" => Ok(Some(false)),
+        "ignored" | "compileerror" | "runtimeerror" | "pending" | "unviable" | "nonviable" | "runerror"
+        | "started" | "notstarted" | "equivalent" | "success" | "failure" => Ok(None),
+        _ => Err(Error::Invalid(format!("{} is not a mutant's status.", text::quoted(&tidy::name(status))))),
     }
 }
 
@@ -136,14 +149,18 @@ struct Span {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Position {
-    line: Option<u32>,
-    column: Option<u32>,
+    line: Number,
+    column: Number,
 }
 
 impl Span {
+    fn line(&self) -> Option<u32> {
+        self.start.line.0.map(|line| line as u32)
+    }
+
     fn change(&self, kind: &str, replacement: &str) -> String {
         let [from, line, to] =
-            [self.start.column, self.end.line, self.end.column].map(Option::unwrap_or_default);
+            [self.start.column, self.end.line, self.end.column].map(|number| number.0.unwrap_or(0.0) as u32);
         format!("{from} {line} {to} {kind} {replacement}")
     }
 }

@@ -31,14 +31,8 @@ struct Reader<'a> {
 impl Visitor for Reader<'_> {
     fn start(&mut self, element: Element) -> Result<()> {
         if element.name() == "mutation" {
-            let [status, detected] = element.attributes(["status", "detected"])?;
             self.fields.iter_mut().for_each(String::clear);
-            self.detected = match &*status {
-                "KILLED" | "TIMED_OUT" | "MEMORY_ERROR" => Some(true),
-                "SURVIVED" | "NO_COVERAGE" => Some(false),
-                "" => Some(detected == "true"),
-                _ => None,
-            };
+            self.detected = super::is_detected(&element.attribute("status")?)?;
         }
         Ok(())
     }

@@ -30,14 +30,10 @@ pub fn recognises(outline: &Value) -> bool {
 pub fn read(input: impl BufRead, mutation: &mut Mutation) -> Result<()> {
     let path = [Step::Key("files"), Step::AnyKey, Step::Key("mutants"), Step::Items];
     json::each(input, &path, |file, Listed { status, mutator_name, replacement, location }| {
-        let detected = match &*status {
-            "Killed" | "Timeout" => true,
-            "Survived" | "NoCoverage" => false,
-            _ => return Ok(()),
-        };
+        let Some(detected) = super::is_detected(&status)? else { return Ok(()) };
         let change = location.change(&mutator_name, &replacement);
         let separator = if replacement.is_empty() { "" } else { ": " };
-        let mutant = Mutant { file, line: location.start.line, change: &change, detected };
+        let mutant = Mutant { file, line: location.line(), change: &change, detected };
         mutation.add(mutant, || [&*mutator_name, separator, &replacement].concat())
     })
 }

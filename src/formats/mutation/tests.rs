@@ -53,5 +53,8 @@ fn the_baseline_of_cargo_mutants_is_no_mutant() {
         {"Mutant": {"name": "a.rs:2:5: replace + with -", "file": "a.rs", "span": {"start": {"line": 2}}}}}]}"#;
     assert_eq!(summary(&mutation(report)), "0/1; a.rs:2 replace + with -");
     assert!(read(&report.as_bytes()[..90]).unwrap_err().to_string().contains("cut off"));
+    assert!(
+        read(report.replace("Missed", "Lost").as_bytes()).unwrap_err().to_string().contains("“LostMutant”")
+    );
     assert!(read(&b"{\"files\": [\"a.js\"]}"[..]).unwrap().is_none());
 }
