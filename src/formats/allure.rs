@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::draft::{ATTACHMENT_LIMIT, Draft, Held, STEP_LIMIT};
-use super::json::{self, Capped, Loose, Text};
+use super::json::{self, Capped, Loose, Number, Text};
 use super::{Take, parameters, tidy};
 use crate::error::Result;
 
@@ -22,8 +22,8 @@ struct Item {
     history_id: Loose,
     status: Text,
     status_details: Option<Details>,
-    start: Option<f64>,
-    stop: Option<f64>,
+    start: Number,
+    stop: Number,
     labels: Capped<Pair, LABEL_LIMIT>,
     links: Capped<Pair, LABEL_LIMIT>,
     parameters: Capped<Pair, LABEL_LIMIT>,
@@ -84,7 +84,7 @@ pub struct Results {
 impl Results {
     pub fn read(&mut self, input: impl BufRead) -> Result<()> {
         json::each(input, &[], |_, item: Item| {
-            let times = [item.start, item.stop].map(|time| time.unwrap_or(0.0) as i64);
+            let times = [item.start, item.stop].map(|time| time.0.unwrap_or(0.0) as i64);
             let index = match tidy::name(&item.history_id) {
                 id if id.is_empty() => self.tests.len(),
                 id => *self.by_history.entry(id).or_insert(self.tests.len()),
@@ -194,6 +194,42 @@ impl Item {
     }
 
     fn duration(&self) -> Option<i32> {
-        tidy::rounded(self.stop? - self.start?)
+        tidy::rounded(self.stop.0? - self.start.0?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::formats::Found;
+    use crate::formats::tests::{fixture, upload};
+
+    #[test]
+    fn the_latest_try_decides_in_whatever_order_files_come() {
+        let files = ["retry-passed", "parameters", "steps", "retry-failed"]
+            .map(|name| fixture(&format!("allure-pytest-{name}-result.json")));
+        let container = r#"{"uuid": "1", "children": ["2"]}"#;
+        let read = upload(files.into_iter().chain([container]).map(str::as_bytes), None).unwrap();
+        assert_eq!(read.found[4], Found::Companion);
+        assert_eq!(
+            read.lines,
+            [
+                "test_cart|test_adds passed cases=TC-1,TC-2 requirements=REQ-5 step=0:open step=1:click \
+                 file=note.txt:bd45451c-8f3e-499a-9403-5e03fb81cd9b-attachment.txt",
+                "test_cart|test_pays|code='EUR' failed “AssertionError: assert 'EUR' == 'USD'\n  \n  - USD\n  + EUR”",
+                "test_cart|test_flaky passed try=failed:AssertionError: assert 1 == 2\n +  where 1 = len([1])"
+            ]
+        );
+    }
+
+    #[test]
+    fn line_numbers_and_hidden_parameters_never_name_a_test() {
+        let result = r#"{"name": "pays", "status": "broken", "fullName": "pay.spec.ts:12:5",
+            "labels": [{"name": "parentSuite", "value": "webkit"}, {"name": "suite", "value": "pay.spec.ts"}],
+            "parameters": [{"name": "Project", "value": "webkit"}, {"name": "Retry", "value": 1, "excluded": true},
+                           {"name": "password", "value": "secret", "mode": "masked"}]}"#;
+        assert_eq!(
+            upload([result.as_bytes()], None).unwrap().lines,
+            ["pay.spec.ts|pays|Project=webkit error"]
+        );
     }
 }

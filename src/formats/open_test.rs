@@ -25,19 +25,26 @@ pub fn read(input: impl BufRead, take: Take) -> Result<()> {
         let (mut above, mut group) = (nodes[index].parent, String::new());
         let (mut names, has_failed) =
             (nodes[index].test.names.clone(), nodes[index].test.outcome.is_failure());
+        let mut has_inherited = false;
         for _ in 0..DEPTH_LIMIT {
-            let Some(outer) = above.map(|above| &mut nodes[above]) else { break };
+            let Some(place) = above else { break };
+            let outer = &mut nodes[place];
             (outer.has_children, above) = (true, outer.parent);
             outer.has_failure |= has_failed;
-            names.inherit(&outer.test.names);
+            if !has_inherited {
+                names.inherit(&outer.test.names);
+                // An earlier node already has the names of those above it.
+                has_inherited = place < index;
+            }
             group = tidy::nested(&outer.title, &group);
         }
         let node = &mut nodes[index];
-        node.test.names = names;
-        if node.test.group.is_empty() {
-            reader.held.add(group.len())?;
-            node.test.group = group;
-        }
+        reader.held.change(&mut node.test, Draft::weight, |test| {
+            test.names = names;
+            if test.group.is_empty() {
+                test.group = group;
+            }
+        })?;
     }
     reader.nodes.into_iter().try_for_each(|node| node.send(take))
 }
@@ -216,5 +223,32 @@ impl Visitor for Reader {
             _ => {}
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::formats::tests::{assert_reads, fixture, read};
+
+    #[test]
+    fn leaves_are_tests_and_a_container_that_fails_alone_is_a_suite_error() {
+        let report = fixture("junit5-open-test-events.xml");
+        assert_reads(
+            report,
+            &[
+                "shop.CartTest|even(int)|2 failed “expected: <0>” cases=TC-1 tags=REQ-5 keys=REQ-5 file=shot.png:shot.png",
+                "CartTest|hangs error “It started and never finished.” tags=REQ-5 keys=REQ-5",
+                "StockTest failed outside any test: no database",
+            ],
+        );
+        assert_eq!(read(report).unwrap().tests[0].duration_ms, Some(250));
+    }
+
+    #[test]
+    fn a_hierarchy_reads_as_events_do() {
+        let report = "<execution><root name='Cart'><result status='SUCCESSFUL'/>
+            <child name='adds' duration='PT1M0.5S'><result status='ABORTED'/></child></root></execution>";
+        assert_reads(report, &["Cart|adds skipped"]);
+        assert_eq!(read(report).unwrap().tests[0].duration_ms, Some(60_500));
     }
 }

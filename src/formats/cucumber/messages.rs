@@ -11,7 +11,7 @@ use super::Ran;
 use super::gherkin::{Document, Pickle, Scenarios};
 use crate::error::{Error, Result};
 use crate::formats::draft::{self, Draft, Held};
-use crate::formats::json::{self, Data, Loose, Text};
+use crate::formats::json::{self, Data, Number, Text};
 use crate::formats::{Take, input, tidy};
 use crate::results::Outcome;
 
@@ -70,9 +70,8 @@ struct Ending {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Duration {
-    /// Older versions write it as a string.
-    seconds: Loose,
-    nanos: f64,
+    seconds: Number,
+    nanos: Number,
 }
 
 #[derive(Default, Deserialize)]
@@ -185,7 +184,8 @@ impl Reader<'_> {
         };
         let text = self.pickle_ids.get(&event.test_step_id).and_then(|step| self.scenarios.step(step));
         let (status, duration) = (std::mem::take(&mut event.result.status), event.result.duration.take());
-        let milliseconds = duration.map(|time| time.seconds.parse().unwrap_or(0.0) * 1e3 + time.nanos / 1e6);
+        let milliseconds =
+            duration.map(|time| time.seconds.0.unwrap_or(0.0) * 1e3 + time.nanos.0.unwrap_or(0.0) / 1e6);
         let (message, trace) = event.result.cause();
         let ran = Ran { text, status: &status, milliseconds, message, trace: &trace };
         self.held.change(test, Draft::weight, |test| super::add_step(test, ran))
@@ -214,5 +214,24 @@ impl Reader<'_> {
         self.has_cause = true;
         let (message, trace) = ending.cause();
         draft::suite_error(self.take, suite, &message, &trace)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::formats::tests::{assert_reads, fixture};
+
+    #[test]
+    fn examples_are_variants_of_their_outline_and_retries_are_tries() {
+        assert_reads(
+            fixture("cucumber-js-retry.ndjson"),
+            &[
+                "Pay|By card passed cases=TC-1 requirements=REQ-5 tags=smoke step=0:Given a cart step=0:Then a receipt is shown file=attachment-1.png:3",
+                "Pay|Flaky passed requirements=REQ-5 try=failed:timed out step=0:Given a cart step=0:Then it works the second time",
+                "Pay|In <currency>|EUR passed requirements=REQ-5 step=0:Given a cart step=0:Then EUR is accepted",
+                "Pay|In <currency>|XXX failed “unknown currency” requirements=REQ-5 try=failed:unknown currency \
+                 step=0:Given a cart step=0:Then XXX is accepted:failed",
+            ],
+        );
     }
 }
