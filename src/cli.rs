@@ -12,9 +12,9 @@ use crate::accounts::{self, invitations, tokens};
 use crate::app::App;
 use crate::database::{self, cluster};
 use crate::documents::paper;
+use crate::outbound::{Allowed, Outbound};
 use crate::pipeline::gate::GateCommand;
 use crate::pipeline::import::ImportCommand;
-use crate::outbound::{Allowed, Outbound};
 use crate::{bundles, demo, server};
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:8290";

@@ -3,6 +3,7 @@
 
 pub mod cli;
 pub mod database;
+pub mod formats;
 
 mod accounts;
 mod app;
@@ -23,7 +24,6 @@ mod documents;
 mod environments;
 mod error;
 mod folders;
-mod formats;
 mod gate;
 mod graph;
 mod health;
@@ -37,9 +37,9 @@ mod kinds;
 mod links;
 mod lists;
 mod matrix;
-mod pipeline;
 mod mirrors;
 mod outbound;
+mod pipeline;
 mod projects;
 mod results;
 mod runs;

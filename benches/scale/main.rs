@@ -1,10 +1,12 @@
 //! Times imports and the heavy reads on the release binary, over HTTP, with its private PostgreSQL
-//! and durability on. Run it with `cargo bench`, perhaps followed by `imports`, `history` or
+//! and durability on. Run it with `cargo bench`, perhaps followed by `formats`, `imports`, `history` or
 //! `repository`; docs/performance.md has the figures.
 
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/app/support/api.rs"]
 mod api;
+mod formats;
+mod pipeline;
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/app/support/process.rs"]
 mod process;
@@ -37,8 +39,12 @@ fn main() {
 
     let parts: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let wanted = |part: &str| parts.is_empty() || parts.iter().any(|given| given == part);
+    if wanted("formats") {
+        pipeline::readers();
+    }
     if wanted("imports") {
         imports(&instance, &mut server, &token);
+        pipeline::commands(&instance, &server.url, &token);
     }
     if wanted("history") {
         history(&instance, &mut server, &token, &pages);
@@ -219,6 +225,16 @@ fn history(instance: &Instance, server: &mut Serving, token: &str, pages: &Clien
         let (run, summary) = (newest_run(&project), summary["key"].as_str().unwrap());
         let reads = [
             ("A run of 20,000", format!("/runs/{run}/results"), format!("/runs/{run}")),
+            (
+                "What it changed",
+                format!("/runs/{run}/differences"),
+                format!("/runs/{run}?difference=new_failure"),
+            ),
+            ("Its causes", format!("/runs/{run}/causes"), format!("/runs/{run}?causes=all")),
+            ("Flaky tests", "/health/flaky".into(), "/health".into()),
+            ("Slow tests", "/health/slow".into(), String::new()),
+            ("Missing tests", "/health/missing".into(), String::new()),
+            ("The uploads", "/imports".into(), String::new()),
             ("A case's history", "/cases/TC-10000/results".into(), String::new()),
             ("The matrix, no scope", "/matrix".into(), String::new()),
             ("The matrix, a plan", "/matrix?plan=P".into(), String::new()),

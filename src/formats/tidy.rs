@@ -55,11 +55,19 @@ pub fn start_paragraph(collected: &mut String) {
     }
 }
 
-/// A problem with no message takes the first line of its trace.
+/// A problem with no message takes the first line of its trace. A Rust panic says what is wrong on the line after that.
 pub fn finish_problem(message: &mut String, trace: &mut String) {
     finish(trace, OUTPUT_LIMIT);
     if message.trim().is_empty() {
         trace.lines().next().unwrap_or_default().clone_into(message);
+    }
+    let is_heading = |line: &str| {
+        line.starts_with("thread '") && line.contains(" panicked at ") && !line.contains(['\n', ','])
+    };
+    if is_heading(message)
+        && let Some(said) = trace.lines().skip_while(|line| !is_heading(line)).nth(1)
+    {
+        said.clone_into(message);
     }
     finish(message, MESSAGE_LIMIT);
 }

@@ -1,7 +1,7 @@
 //! Exit criteria, and how each is judged from a scope's figures. It is pure.
 
-use crate::code::figures::{Measured, Share};
 use super::{Finding, State, doubts};
+use crate::code::figures::{Measured, Share};
 use crate::error::{Error, Result};
 use crate::items::fields::{Widget::*, choice, row};
 use crate::kinds::{Priority, Severity};

@@ -67,8 +67,8 @@ impl Job {
     }
 
     fn read(variables: &dyn Fn(&str) -> Option<String>) -> Self {
-        let systems: [(&str, fn(&Variables) -> Self); 6] = [
-            ("GITHUB_ACTIONS", github),
+        let systems = [
+            ("GITHUB_ACTIONS", github as fn(&Variables) -> Self),
             ("GITLAB_CI", gitlab),
             ("TF_BUILD", azure),
             ("CIRCLECI", circle),

@@ -39,9 +39,16 @@ impl Case {
     /// The class and the name that the report gave the test, so that it is the same test as in any other import.
     pub fn group_and_name(&self) -> (&str, &str) {
         let Some(whole) = &self.custom_automation_id else { return (&self.section, &self.title) };
-        // A long title has lost its start, and the dot then lies further back.
-        let before_name = whole.strip_suffix(&self.title).unwrap_or(whole);
-        match before_name.rfind('.').map(|dot| (&whole[..dot], &whole[dot + 1..])) {
+        // The title is the name's last words, with spaces for its dots and the like. So the name starts no later than they do.
+        let is_kept = |letter: &char| !letter.is_whitespace() && !";:>/.|".contains(*letter);
+        let mut letters = whole.char_indices().rev().filter(|(_, letter)| is_kept(letter));
+        let title_start = self.title.chars().rev().filter(is_kept).try_fold(whole.len(), |_, letter| {
+            letters.next().filter(|(_, own)| *own == letter).map(|(at, _)| at)
+        });
+        match whole[..title_start.unwrap_or(whole.len())]
+            .rfind('.')
+            .map(|dot| (&whole[..dot], &whole[dot + 1..]))
+        {
             Some(("" | "None", name)) => (&self.section, name),
             Some(split) => split,
             None => ("", whole),

@@ -50,7 +50,8 @@ impl Chart {
         let placed = points.into_iter().enumerate().map(|(index, of)| Placed {
             x: 90.0 + 500.0 * (index as f64 + 0.5) / count as f64,
             y: y(of.value),
-            label: ((count - 1 - index) % count.div_ceil(LABELS) == 0)
+            label: (count - 1 - index)
+                .is_multiple_of(count.div_ceil(LABELS))
                 .then(|| text::cut_middle(&of.label, 12, "…").into()),
             of,
         });

@@ -65,7 +65,7 @@ fn a_zip_holds_reports_of_several_formats_with_their_attachments() {
 fn an_attachment_is_never_read_as_a_report() {
     let world = World::new();
     let (inner, trace) =
-        (junit(&passing(&["inner"])), zip(&[("junit.xml", junit(&passing(&["traced"])).as_bytes())]));
+        (junit(&passing(&["inner"])), zip(&[("traced.xml", junit(&passing(&["traced"])).as_bytes())]));
     let files = [
         ("inner.xml", inner.clone().into_bytes()),
         ("cut.xml", inner[..40].into()),

@@ -76,7 +76,7 @@ fn a_bad_upload_names_its_cause_and_stores_nothing() {
         ("", &whole[..whole.len() - 20], "cut off"),
         ("", "", "empty"),
         ("", "<html></html>", "starts with <html>"),
-        ("filename=r.json", "{\"tests\": []}", "“r.json”: This is not a JUnit XML report"),
+        ("filename=r.json", "{\"tests\": []}", "“r.json”: This is not a test report"),
         ("plan=TP-9", &whole, "plan: There is no plan"),
         ("attempt=0", &whole, "attempt"),
         ("attempt=x", &whole, "attempt"),

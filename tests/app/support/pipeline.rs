@@ -65,9 +65,11 @@ impl<'a> Pipeline<'a> {
     /// Runs a tool that `scripts/install test` installs.
     pub fn tool(&self, program: impl AsRef<Path>, words: &[&str]) -> Ran {
         let mut command = Command::new(program.as_ref());
-        std::env::vars()
-            .filter(|(name, _)| name.starts_with("NEXTEST") || name == "CARGO_TARGET_DIR")
-            .for_each(|(name, _)| drop(command.env_remove(name)));
+        for (name, _) in
+            std::env::vars().filter(|(name, _)| name.starts_with("NEXTEST") || name == "CARGO_TARGET_DIR")
+        {
+            command.env_remove(name);
+        }
         command
             .args(words)
             .envs(self.variables.clone())
