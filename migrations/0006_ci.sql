@@ -66,6 +66,8 @@ CREATE TABLE code_figures (
     change bigint NOT NULL,
     totals jsonb,
     gaps jsonb,
+    -- The merged lines or mutants, in the newest row alone.
+    content bytea,
     PRIMARY KEY (project_id, build_id, sort, change)
 );
 

@@ -108,20 +108,21 @@ pub async fn revoke(app: &App, user: &User, id: i32) -> Result<()> {
 pub struct Bearer {
     pub user: User,
     only_project: Option<String>,
-    only_import: bool,
+    /// The token's id, if it is only for importing.
+    pub only_import: Option<i32>,
 }
 
 impl From<User> for Bearer {
     /// One who is signed in has no limits but their roles.
     fn from(user: User) -> Self {
-        Self { user, only_project: None, only_import: false }
+        Self { user, only_project: None, only_import: None }
     }
 }
 
 impl Bearer {
     pub async fn check(app: &App, token: &str) -> Result<Self> {
         let found = sqlx::query!(
-            "SELECT users.id, email, users.name, admin, (SELECT key FROM projects WHERE id = only_project) AS only_project, only_import, last_day
+            "SELECT users.id, email, users.name, admin, (SELECT key FROM projects WHERE id = only_project) AS only_project, tokens.id AS token, only_import, last_day
              FROM users JOIN tokens ON user_id = users.id WHERE hash = $1",
             secrets::hash(token.trim())
         )
@@ -134,7 +135,11 @@ impl Bearer {
             ));
         }
         let user = User { id: found.id, email: found.email, name: found.name, admin: found.admin, unread: 0 };
-        Ok(Self { user, only_project: found.only_project, only_import: found.only_import })
+        Ok(Self {
+            user,
+            only_project: found.only_project,
+            only_import: found.only_import.then_some(found.token),
+        })
     }
 
     pub fn reaches(&self, project: &str) -> bool {
@@ -158,7 +163,9 @@ pub async fn user(app: &App, parts: &mut Parts) -> Result<User> {
     }
     let route = parts.extensions.get::<MatchedPath>();
     let call = route.and_then(|route| route.as_str().strip_prefix("/api/v1/projects/{project}"));
-    if bearer.only_import && !call.is_some_and(|call| IMPORT_CALLS.contains(&(parts.method.as_str(), call))) {
+    if bearer.only_import.is_some()
+        && !call.is_some_and(|call| IMPORT_CALLS.contains(&(parts.method.as_str(), call)))
+    {
         return Err(Error::Forbidden("This token can only import reports and ask a plan's gate.".into()));
     }
     Ok(bearer.user)

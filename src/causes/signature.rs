@@ -20,6 +20,11 @@ const ASSERTION_WORDS: &str = "a actual and are assert assertion be but deep did
     right should strictly that the to true undefined value values want was were";
 const TIME_WORDS: &str =
     "mon tue wed thu fri sat sun jan feb mar apr may jun jul aug sep oct nov dec am pm utc gmt ms s µs ns";
+/// What pytest and Jest put before an error that a fixture, a promise or a function raised.
+const WRAPPERS: [&str; 4] =
+    ["failed on setup with ", "failed on teardown with ", "Rejected to value: ", "Error message: "];
+/// Playwright says the same of every element that it misses, and names the element further down.
+const SOUGHT: [&str; 3] = ["Locator: ", "- waiting for locator", "- waiting for getBy"];
 const LIBRARIES: [&str; 7] =
     ["node_modules", "node:", "site-packages", "/rustc/", "org.junit", "org.testng", "org.assertj"];
 
@@ -66,13 +71,23 @@ impl<'a> Failure<'a> {
                 .fold(line.to_string(), |line, own| without(&line, own));
             words(&rest).any(|word| !is_among(word, HEADING_WORDS) && !self.group.contains(word))
         };
-        let line = self.lines().find(says_something).unwrap_or_default();
+        let wrapped = self
+            .lines()
+            .find_map(|line| WRAPPERS.iter().find_map(|wrapper| line.trim_start().strip_prefix(wrapper)));
+        let line = wrapped
+            .map(|inner| inner.trim_matches(['"', '[', ']']))
+            .or_else(|| self.lines().find(says_something))
+            .unwrap_or_default();
         // A name that is a plain word, such as "refund", is as likely to be a part of the error.
         let name = Some(self.name).filter(|name| name.contains(['_', ':', ' ']) || name.len() > 12);
         let line = without(&without(line, name.unwrap_or_default()), self.variant[0]);
         let compares = ["ssert", "xpect", "XPECT"].iter().any(|word| line.contains(word));
         let line = if compares { QUOTED.replace_all(&line, " ") } else { line.as_str().into() };
-        let words: Vec<&str> = words(&line).collect();
+        let sought = self
+            .lines()
+            .find_map(|line| SOUGHT.iter().find_map(|label| line.trim_start().strip_prefix(label)));
+        let words: Vec<&str> =
+            words(&line).filter(|word| *word != "Error").chain(sought.into_iter().flat_map(words)).collect();
         let telling = words.iter().filter(|word| !is_assertion_word(word)).count();
         if telling < 2 { format!("{} in {}", words.join(" "), self.place()) } else { words.join(" ") }
     }
@@ -179,6 +194,30 @@ mod tests {
     }
 
     #[test]
+    fn an_error_is_the_same_however_it_was_caught() {
+        for message in [
+            "Error: connect ECONNREFUSED 10.0.0.1:5432",
+            "failed on setup with \"Error: connect ECONNREFUSED 10.0.0.1:5432\"",
+            "Error: expect(received).resolves.toBe()\n\nReceived promise rejected\nRejected to value: [Error: connect ECONNREFUSED 10.0.0.1:5432]",
+            "Error: expect(received).not.toThrow()\n\nError name:    \"Error\"\nError message: \"connect ECONNREFUSED 10.0.0.1:5432\"",
+        ] {
+            assert_eq!(masked("a", message, ""), "connect ECONNREFUSED");
+        }
+    }
+
+    #[test]
+    fn each_missing_element_is_a_cause_of_its_own() {
+        let missing = |element| {
+            masked(
+                "a",
+                "page.click: Timeout 500ms exceeded.",
+                &format!("Call log:\n  - waiting for locator('#{element}')"),
+            )
+        };
+        assert_ne!(missing("pay"), missing("logout"));
+    }
+
+    #[test]
     fn other_words_and_other_hosts_are_other_causes() {
         assert_ne!(masked("a", "KeyError: 'currency'", ""), masked("a", "KeyError: 'timeout'", ""));
         assert_ne!(
@@ -201,7 +240,7 @@ mod tests {
 
         #[test]
         fn any_text_has_a_signature(name in ".{0,5}", message in ".{0,500}") {
-            prop_assert!(masked(&name, &message, "").len() <= message.len() + 20);
+            prop_assert!(masked(&name, &message, "").len() <= 2 * message.len() + 20);
         }
     }
 }

@@ -23,14 +23,18 @@ pub struct Figures<Totals, Gap> {
     pub gaps: Vec<Gap>,
 }
 
-/// Merges the reports that stand, and stores the outcome.
-pub async fn work_out<S: Sort>(change: &mut Change<'_>, build: i32) -> Result<S::Totals> {
+/// Merges the reports that stand, and stores the outcome. A report that was `added` only has to join the last outcome.
+pub async fn work_out<S: Sort>(change: &mut Change<'_>, build: i32, added: bool) -> Result<S::Totals> {
     let project = change.project_id();
     let stored = sqlx::query_scalar!(
-        "SELECT content FROM code_reports WHERE project_id = $1 AND build_id = $2 AND sort = $3 AND until IS NULL ORDER BY id",
+        r#"WITH cleared AS (UPDATE code_figures SET content = NULL WHERE (project_id, build_id, sort) = ($1, $2, $3) AND content IS NOT NULL)
+           SELECT content AS "content!" FROM code_figures WHERE (project_id, build_id, sort) = ($1, $2, $3) AND content IS NOT NULL AND $4
+           UNION ALL SELECT content FROM code_reports WHERE (project_id, build_id, sort) = ($1, $2, $3) AND until IS NULL AND (NOT $4 OR since = $5)"#,
         project,
         build,
-        S::NAME
+        S::NAME,
+        added,
+        change.number()
     );
     let stored = stored.fetch_all(change.db()).await?;
     let any = !stored.is_empty();
@@ -39,17 +43,18 @@ pub async fn work_out<S: Sort>(change: &mut Change<'_>, build: i32) -> Result<S:
         for content in stored {
             merged.merge(postcard::from_bytes(&zstd::decode_all(&content[..])?)?);
         }
-        Ok(merged.figures())
+        Ok((merged.figures(), merged.packed()?))
     });
-    let (totals, gaps) = merging.await?;
+    let ((totals, gaps), content) = merging.await?;
     sqlx::query!(
-        "INSERT INTO code_figures VALUES ($1, $2, $3, $4, $5, $6)",
+        "INSERT INTO code_figures VALUES ($1, $2, $3, $4, $5, $6, $7)",
         project,
         build,
         S::NAME,
         change.number(),
         any.then_some(serde_json::to_value(totals)?),
-        any.then_some(serde_json::to_value(gaps)?)
+        any.then_some(serde_json::to_value(gaps)?),
+        content
     )
     .execute(change.db())
     .await?;

@@ -76,7 +76,7 @@ fn read<S: Sort>(files: Vec<File>) -> Result<Upload> {
             Error::Invalid(format!("The upload holds no {} report. Casebook reads {}.", S::NAME, S::FORMATS))
         })?,
         filename: upload.filename(reports)?,
-        content: zstd::encode_all(&postcard::to_stdvec(&merged)?[..], 1)?,
+        content: merged.packed()?,
         warnings: unpack::listed(&format!("Passed over, as no {} report", S::NAME), upload.paths(others))
             .into_iter()
             .collect(),
@@ -112,7 +112,7 @@ async fn store<S: Sort>(access: &Access, build: &str, upload: Upload) -> Result<
         change.number()
     );
     let report = report.fetch_one(change.db()).await?;
-    let totals = figures::work_out::<S>(&mut change, build.id).await?;
+    let totals = figures::work_out::<S>(&mut change, build.id, true).await?;
     change
         .commit(Entry::new(
             "code.import",
@@ -135,8 +135,10 @@ pub async fn withdraw(access: &Access, id: i32, why: Why) -> Result<()> {
         .await?
         .ok_or_else(|| Error::NotFound(format!("There is no report {id} that stands.")))?;
     match &*report.sort {
-        Coverage::NAME => figures::work_out::<Coverage>(&mut change, report.build_id).await.map(drop)?,
-        _ => figures::work_out::<Mutation>(&mut change, report.build_id).await.map(drop)?,
+        Coverage::NAME => {
+            figures::work_out::<Coverage>(&mut change, report.build_id, false).await.map(drop)?
+        }
+        _ => figures::work_out::<Mutation>(&mut change, report.build_id, false).await.map(drop)?,
     }
     change
         .commit(Entry {

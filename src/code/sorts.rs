@@ -22,6 +22,11 @@ pub trait Sort: Default + Serialize + DeserializeOwned + 'static {
     fn read(input: &mut dyn BufRead) -> Result<Option<(String, Self)>>;
     fn merge(&mut self, other: Self);
     fn figures(&self) -> (Self::Totals, Vec<Self::Gap>);
+
+    /// As it is stored.
+    fn packed(&self) -> Result<Vec<u8>> {
+        Ok(zstd::encode_all(&postcard::to_stdvec(self)?[..], 1)?)
+    }
 }
 
 impl Sort for Coverage {

@@ -10,13 +10,16 @@ use super::draft::{ATTACHMENT_LIMIT, Draft, Held, STEP_LIMIT};
 use super::json::{self, Capped, Loose, Number, Text};
 use super::{Take, parameters, tidy};
 use crate::error::Result;
+use crate::results::Outcome;
 
 const LABEL_LIMIT: usize = 500;
+const CHILD_LIMIT: usize = 1_000_000;
 
 /// A test's result, or a step in one.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Item {
+    uuid: Loose,
     name: Text,
     full_name: Text,
     history_id: Loose,
@@ -29,6 +32,15 @@ struct Item {
     parameters: Capped<Pair, LABEL_LIMIT>,
     attachments: Capped<Pair, ATTACHMENT_LIMIT>,
     steps: Capped<Item, STEP_LIMIT>,
+}
+
+/// The set-up and teardown steps that some tests share.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Container {
+    children: Capped<Loose, CHILD_LIMIT>,
+    befores: Capped<Item, STEP_LIMIT>,
+    afters: Capped<Item, STEP_LIMIT>,
 }
 
 #[derive(Default, Deserialize)]
@@ -64,19 +76,24 @@ pub fn recognises(outline: &Value) -> bool {
                 && has(&["statusDetails", "steps", "fullName", "historyId", "stage", "start", "labels"]))
 }
 
-/// A container of set-up and teardown steps, `executor.json` or `categories.json`.
+pub fn is_container(outline: &Value) -> bool {
+    ["befores", "afters"].iter().any(|key| outline[key].is_array())
+        || outline.get("uuid").is_some() && outline["children"].is_array()
+}
+
+/// `executor.json` or `categories.json`.
 pub fn is_companion(outline: &Value) -> bool {
     let has = |value: &Value, keys: &[&str]| keys.iter().any(|key| value.get(key).is_some());
-    has(outline, &["befores", "afters"])
-        || has(outline, &["uuid"]) && outline["children"].is_array()
-        || has(outline, &["buildOrder", "buildName", "reportName"]) && has(outline, &["type"])
+    has(outline, &["buildOrder", "buildName", "reportName"]) && has(outline, &["type"])
         || has(&outline[0], &["matchedStatuses", "messageRegex", "traceRegex"])
 }
 
 #[derive(Default)]
 pub struct Results {
-    /// The tries of each test, each with when it started and stopped.
-    tests: Vec<Vec<([i64; 2], Draft)>>,
+    /// The tries of each test, each with when it started and stopped, and its id.
+    tests: Vec<Vec<([i64; 2], Draft, String)>>,
+    /// For each container that has anything to tell: its tests' ids, and its steps as if they were one test.
+    hooks: Vec<(Vec<String>, Draft)>,
     by_history: HashMap<String, usize>,
     held: Held,
 }
@@ -89,24 +106,72 @@ impl Results {
                 id if id.is_empty() => self.tests.len(),
                 id => *self.by_history.entry(id).or_insert(self.tests.len()),
             };
-            let mut test = item.draft();
+            let (id, mut test) = (tidy::name(&item.uuid), item.draft());
             self.held.keep(&mut test)?;
             match self.tests.get_mut(index) {
-                Some(tries) => tries.push((times, test)),
-                None => self.tests.push(vec![(times, test)]),
+                Some(tries) => tries.push((times, test, id)),
+                None => self.tests.push(vec![(times, test, id)]),
             }
             Ok(())
         })
     }
 
+    pub fn read_container(&mut self, input: impl BufRead) -> Result<()> {
+        json::each(input, &[], |_, container: Container| {
+            let mut hooks = Draft::new("", "", Outcome::Passed);
+            for hook in container.befores.0.into_iter().chain(container.afters.0) {
+                hook.add_steps(&mut hooks, 0);
+                if let Some(outcome) = tidy::outcome(&hook.status).filter(|outcome| outcome.is_failure()) {
+                    let Details { message, trace } = hook.status_details.unwrap_or_default();
+                    hooks.problem(outcome, message.0, &trace);
+                    hooks.name = hook.name.0;
+                }
+            }
+            if hooks.outcome.is_failure() || !hooks.attachments.is_empty() {
+                let children: Vec<String> = container.children.0.iter().map(|id| tidy::name(id)).collect();
+                self.held.add(children.iter().map(|id| size_of::<String>() + id.len()).sum())?;
+                self.held.keep(&mut hooks)?;
+                self.hooks.push((children, hooks));
+            }
+            Ok(())
+        })
+    }
+
+    /// A hook's attachments go to its tests. If it failed it is a suite error, unless one of them says so, or all were tried again.
+    fn apply_hooks(&mut self, take: Take) -> Result<()> {
+        let all = self.tests.iter().enumerate().filter(|_| !self.hooks.is_empty());
+        let places: HashMap<String, (usize, usize)> = all
+            .flat_map(|(test, tries)| {
+                tries.iter().enumerate().map(move |(place, (.., id))| (id.clone(), (test, place)))
+            })
+            .collect();
+        for (children, hooks) in std::mem::take(&mut self.hooks) {
+            let (mut is_told, mut is_past) = (false, None);
+            for (test, place) in children.iter().filter_map(|id| places.get(id).copied()) {
+                is_past = Some(is_past.unwrap_or(true) && place + 1 < self.tests[test].len());
+                let child = &mut self.tests[test][place].1;
+                is_told |= child.outcome.is_failure();
+                self.held.change(child, Draft::weight, |child| {
+                    hooks.attachments.iter().for_each(|attached| child.attach(attached.clone()))
+                })?;
+            }
+            if hooks.outcome.is_failure() && !is_told && is_past != Some(true) {
+                let name = hooks.name.clone();
+                hooks.send_as_suite_error(&name, take)?;
+            }
+        }
+        Ok(())
+    }
+
     pub fn finish(mut self, take: Take) -> Result<()> {
         // Files come in no order. Of tries that cannot be told apart in time, the worst is taken as the last.
         for tries in &mut self.tests {
-            tries.sort_by_key(|(times, test)| (*times, std::cmp::Reverse(test.outcome)));
+            tries.sort_by_key(|(times, test, _)| (*times, std::cmp::Reverse(test.outcome)));
         }
         self.tests.sort_by_key(|tries| tries[0].0);
+        self.apply_hooks(take)?;
         for tries in self.tests {
-            let last = tries.into_iter().map(|(_, test)| test).reduce(|earlier, mut test| {
+            let last = tries.into_iter().map(|(_, test, _)| test).reduce(|earlier, mut test| {
                 test.follow(earlier);
                 test
             });
@@ -219,6 +284,23 @@ mod tests {
                 "test_cart|test_flaky passed try=failed:AssertionError: assert 1 == 2\n +  where 1 = len([1])"
             ]
         );
+    }
+
+    #[test]
+    fn a_failed_teardown_is_a_suite_error_unless_its_test_failed_and_its_files_are_kept() {
+        let container = r#"{"uuid": "c", "children": ["1"], "afters": [{"name": "browser", "status": "broken",
+            "statusDetails": {"message": "cannot quit"}, "attachments": [{"name": "last.png", "source": "9-attachment.png"}]}]}"#;
+        let lines = |status: &str| {
+            let result =
+                format!(r#"{{"uuid": "1", "historyId": "h", "name": "pays", "status": "{status}"}}"#);
+            upload([container.as_bytes(), result.as_bytes()], None).unwrap().lines
+        };
+        assert!(
+            matches!(&lines("passed")[..], [error, test] if error.contains("cannot quit") && test.contains("last.png")),
+            "{:?}",
+            lines("passed")
+        );
+        assert_eq!(lines("failed").len(), 1);
     }
 
     #[test]

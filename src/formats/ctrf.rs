@@ -72,17 +72,15 @@ pub fn read(input: impl BufRead, take: Take) -> Result<()> {
 
 impl Test {
     fn draft(self) -> Draft {
-        let suites = if self.suite.is_empty() { &self.file_path } else { &self.suite };
-        let group = suites.lines().fold(String::new(), |outer, suite| {
-            tidy::nested(
-                &outer,
-                if suites.len() == self.file_path.len() || tidy::is_script(suite) {
-                    tidy::portable(suite)
-                } else {
-                    suite
-                },
-            )
-        });
+        let suites = self
+            .suite
+            .lines()
+            .map(|suite| if tidy::is_script(suite) { tidy::portable(suite) } else { suite });
+        let suites = suites.fold(String::new(), |outer, suite| tidy::nested(&outer, suite));
+        // Suites in two files can share a name.
+        let file =
+            Some(tidy::portable(&self.file_path)).filter(|file| !suites.contains(tidy::file_name(file)));
+        let group = tidy::nested(file.unwrap_or_default(), &suites);
         let mut test = Draft::new(&group, &self.name, tidy::stated(&self.status));
         if !self.parameters.is_empty() {
             test.name = test.split_name().0.to_owned();

@@ -1,5 +1,7 @@
 //! JUnit XML, as the many tools that have no specification to follow write it.
 
+mod jest;
+
 use std::io::BufRead;
 
 use super::draft::{self, Draft};
@@ -8,8 +10,21 @@ use super::{Take, tidy};
 use crate::error::Result;
 use crate::results::Outcome;
 
+const INTERRUPTED: &str = "A test has no name, so the run seems to have been stopped before its end.";
+
 pub fn read(input: impl BufRead, take: Take) -> Result<()> {
-    xml::walk(input, &mut Reader { take, open: vec![], suites: vec![], tests: vec![], root_has_id: false })
+    xml::walk(
+        input,
+        &mut Reader {
+            take,
+            open: vec![],
+            suites: vec![],
+            tests: vec![],
+            root_has_id: false,
+            jest: None,
+            crashed: None,
+        },
+    )
 }
 
 struct Reader<'a> {
@@ -19,6 +34,10 @@ struct Reader<'a> {
     tests: Vec<Draft>,
     /// Only Playwright gives `testsuites` an `id`.
     root_has_id: bool,
+    /// In a report of jest-junit: its latest suite.
+    jest: Option<jest::Suite>,
+    /// The last file that Jest could not load.
+    crashed: Option<String>,
 }
 
 struct Suite {
@@ -55,7 +74,13 @@ enum Open {
 
 impl Reader<'_> {
     fn start_suite(&mut self, element: &Element) -> Result<Open> {
-        let [name, hostname, timestamp] = element.attributes(["name", "hostname", "timestamp"])?;
+        let [name, hostname, timestamp, count] =
+            element.attributes(["name", "hostname", "timestamp", "tests"])?;
+        if self.jest.is_some() || element.name() == "testsuites" && name == "jest tests" {
+            self.end_jest_suite(jest::Suite::new(
+                count.parse().ok().filter(|_| element.name() == "testsuite"),
+            ))?;
+        }
         draft::timestamp(self.take, &timestamp)?;
         // The name on `testsuites` is the report's, and often holds a date or a machine's name.
         let name = if element.name() == "testsuites" { "" } else { &name };
@@ -63,6 +88,10 @@ impl Reader<'_> {
         self.root_has_id |= element.name() == "testsuites" && element.has("id");
         self.suites.push(Suite { name, hostname: tidy::name(&hostname) });
         Ok(Open::Suite)
+    }
+
+    fn end_jest_suite(&mut self, next: jest::Suite) -> Result<()> {
+        self.jest.replace(next).map_or(Ok(()), |suite| suite.finish(self.take))
     }
 
     fn start_test(&mut self, element: &Element) -> Result<Open> {
@@ -82,6 +111,10 @@ impl Reader<'_> {
             unprefixed.filter(|_| in_project).unwrap_or(name),
             stated.unwrap_or(Outcome::Passed),
         );
+        // pytest leaves such an entry for the test that was running when it was stopped.
+        if name.is_empty() && class.is_empty() && !time.is_empty() {
+            (test.outcome, test.detail.message) = (Outcome::Error, INTERRUPTED.into());
+        }
         test.project = project.to_owned();
         test.duration_ms = tidy::milliseconds(&time);
         test.names.property("requirement", &requirement);
@@ -91,12 +124,21 @@ impl Reader<'_> {
 
     fn end_test(&mut self) -> Result<()> {
         let Some(test) = self.tests.pop() else { return Ok(()) };
-        // pytest writes a module that it could not import as a test, which would never report again.
-        if test.outcome == Outcome::Error && test.detail.message == "collection failure" {
-            let module = test.name.clone();
-            return test.send_as_suite_error(&module, self.take);
+        match (test.outcome, &*test.detail.message, &*test.group, &mut self.jest) {
+            (_, _, jest::CRASHED, _)
+                if self.crashed.replace(test.name.clone()).as_ref() == Some(&test.name) =>
+            {
+                Ok(())
+            }
+            (_, INTERRUPTED, suite, _) => draft::suite_error(self.take, suite, INTERRUPTED, ""),
+            // A module that could not be loaded is written as a test, which would never report again.
+            (Outcome::Error, "collection failure", ..) | (_, _, jest::CRASHED, _) => {
+                let module = test.name.clone();
+                test.send_as_suite_error(&module, self.take)
+            }
+            (.., Some(suite)) => suite.add(test, self.take),
+            _ => test.send(self.take),
         }
-        test.send(self.take)
     }
 }
 
@@ -137,7 +179,12 @@ impl Visitor for Reader<'_> {
 
     fn end(&mut self, _: &Path) -> Result<()> {
         match (self.open.pop(), self.tests.last_mut()) {
-            (Some(Open::Suite), _) => drop(self.suites.pop()),
+            (Some(Open::Suite), _) => {
+                self.suites.pop();
+                if self.jest.is_some() {
+                    self.end_jest_suite(jest::Suite::default())?
+                }
+            }
             (Some(Open::Test), _) => self.end_test()?,
             (Some(Open::Try { outcome, message, trace }), Some(test)) => {
                 // Playwright names the attachments of a failed try in that try's output.

@@ -148,6 +148,7 @@ impl Reader {
         let mut input = Input::new(input);
         let format = match head::recognise(&mut input, |head| recognise::kind(head, wanted))? {
             Ok(Kind::Report(format)) => format,
+            Ok(Kind::Container) => return self.allure.read_container(input).map(|()| Found::Companion),
             Ok(Kind::Companion) => return Ok(Found::Companion),
             Ok(Kind::CutOff) => return Err(input::at_line(1, input::cut_off())),
             Err(start) => {

@@ -108,7 +108,7 @@ impl Names {
         }
     }
 
-    pub(super) fn all(&self) -> impl Iterator<Item = &String> {
+    pub fn all(&self) -> impl Iterator<Item = &String> {
         [&self.cases, &self.requirements, &self.tags, &self.keys, &self.bare_ids].into_iter().flatten()
     }
 

@@ -6,7 +6,9 @@ use super::{Format, allure, ctrf, cucumber, go, tap};
 pub enum Kind {
     Report(Format),
     Companion,
-    /// It ends within what would be a report's first tag.
+    /// Allure's set-up and teardown steps.
+    Container,
+    /// It ends within what would be a report's first tag or first value.
     CutOff,
 }
 
@@ -27,6 +29,7 @@ const ROOTS: [(&str, &[&str], Format); 11] = [
 
 pub fn kind(head: &Head, wanted: Option<Format>) -> Option<Kind> {
     match &head.shape {
+        Shape::Json(outline) if allure::is_container(outline) => return Some(Kind::Container),
         Shape::Json(outline) if allure::is_companion(outline) => return Some(Kind::Companion),
         Shape::XmlStart(name) if head.is_whole && is_cut_root(name, head.text) => return Some(Kind::CutOff),
         _ => {}
@@ -35,7 +38,12 @@ pub fn kind(head: &Head, wanted: Option<Format>) -> Option<Kind> {
         (Some(found), _) => Some(found).filter(|found| wanted.is_none_or(|wanted| wanted == *found)),
         (None, wanted) => wanted.filter(|wanted| could_be(head, *wanted)),
     };
-    format.map(Kind::Report)
+    let is_cut_json = || {
+        head.is_whole
+            && matches!(head.shape, Shape::Json(_))
+            && serde_json::from_str::<serde::de::IgnoredAny>(head.text).is_err_and(|cause| cause.is_eof())
+    };
+    format.map(Kind::Report).or_else(|| is_cut_json().then_some(Kind::CutOff))
 }
 
 fn format(head: &Head) -> Option<Format> {

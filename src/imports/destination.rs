@@ -1,6 +1,6 @@
 //! Where an upload belongs: its run, its job and its attempt.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::{Parameters, uploads};
 use crate::changes::Change;
@@ -79,32 +79,44 @@ impl Destination {
         let default_branch = given.default_branch.as_deref().map(|name| text::branch(name.trim()));
         let uncounted = default_branch
             .filter(|name| self.place.branch.as_deref() == Some(name) && !self.place.counts_as_main(graph));
-        let overlaps =
-            self.joined.is_some() && given.into_run.is_none() && self.overlaps(change, tests).await?;
+        let is_joining = self.joined.is_some() && given.into_run.is_none();
+        let overlap = if is_joining { self.overlap(change, tests).await? } else { None };
         let warnings = [
             tests.is_empty().then(|| "The report holds no tests.".to_owned()),
             (given.run.is_some() && self.run_name.is_none()).then(|| "This upload is a run of its own. To join others, give `build` as well as `run`.".to_owned()),
             environment.filter(|environment| environment.archived).map(|environment| format!("The environment {} is archived, so these results count in no verdict.", environment.name)),
             uncounted.map(|name| format!("{name} is the repository's default branch, but a side branch here, so the matrix leaves these results out. A manager can add it to the main branches in the settings.")),
-            overlaps.then(|| {
-                "Another upload of this run, job and attempt reported some of the same tests. They look like different \
-                 environments: give each its own `environment`, or raise `attempt` for a retry."
-                    .to_owned()
-            }),
+            overlap.map(str::to_owned),
         ];
         Ok(warnings.into_iter().flatten().collect())
     }
 
-    async fn overlaps(&self, change: &mut Change<'_>, tests: &[i32]) -> Result<bool> {
+    /// Jobs that share a name and run the same tests cannot be told from each other, nor their retries.
+    async fn overlap(&self, change: &mut Change<'_>, tests: &[i32]) -> Result<Option<&'static str>> {
         let (project, number) = (change.project_id(), change.number());
         let earlier = blocks::of_run(change.db(), project, self.place.id, None, number).await?;
-        let alike = earlier
-            .iter()
-            .map(|loaded| &loaded.batch)
-            .filter(|batch| (&batch.stamp.job, batch.stamp.attempt) == (&self.job, self.attempt));
-        let reported: HashSet<i32> =
-            alike.flat_map(|batch| &batch.results).map(|result| result.test).collect();
-        Ok(tests.iter().any(|test| reported.contains(test)))
+        let mut alike =
+            earlier.iter().map(|loaded| &loaded.batch).filter(|batch| batch.stamp.job == self.job).peekable();
+        let own: HashSet<i32> =
+            if alike.peek().is_some() { tests.iter().copied().collect() } else { return Ok(None) };
+        let (mut first_seen, mut replaces_several) = (HashMap::default(), false);
+        for (stamp, result) in alike
+            .flat_map(|batch| batch.results.iter().map(|result| (&batch.stamp, result)))
+            .filter(|(_, result)| own.contains(&result.test))
+        {
+            if stamp.attempt == self.attempt {
+                return Ok(Some(
+                    "Another upload of this run, job and attempt reported some of the same tests. They look like different \
+                     environments: give each its own `environment`, or raise `attempt` for a retry.",
+                ));
+            }
+            replaces_several |= stamp.attempt < self.attempt
+                && *first_seen.entry((stamp.attempt, result.test)).or_insert(stamp.batch()) != stamp.batch();
+        }
+        Ok(replaces_several.then_some(
+            "This attempt replaces several uploads of the same tests, which look like different jobs with one name. \
+             Give each its own `job` or `environment`.",
+        ))
     }
 }
 

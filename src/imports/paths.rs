@@ -2,15 +2,25 @@
 
 use foldhash::{HashMap, HashSet};
 
+/// Of a longer path, only the end is looked at.
+const DEPTH_LIMIT: usize = 64;
+
 /// A path as a report wrote it, with the path of that report.
 pub struct Pointer<'a> {
     pub report: &'a str,
     pub path: &'a str,
 }
 
-/// The file that each pointer means, as an index in `files`. Where that is in doubt it means none,
-/// since another test's screenshot would be false evidence.
-pub fn resolve(files: &[&str], pointers: &[Pointer]) -> Vec<Option<usize>> {
+pub struct Meant {
+    /// An index in the files.
+    pub file: usize,
+    /// Whether its folders differ from those that the report gave or lies in.
+    pub by_name_alone: bool,
+}
+
+/// The file that each pointer means. Where that is in doubt it means none, since another test's screenshot
+/// would be false evidence.
+pub fn resolve(files: &[&str], pointers: &[Pointer]) -> Vec<Option<Meant>> {
     let files: Vec<String> = files.iter().map(|path| plain(path)).collect();
     let (mut whole, mut by_ending) = (HashMap::default(), HashMap::default());
     for (index, path) in files.iter().enumerate() {
@@ -22,20 +32,27 @@ pub fn resolve(files: &[&str], pointers: &[Pointer]) -> Vec<Option<usize>> {
     let mut meant: HashMap<usize, HashSet<String>> = HashMap::default();
     let found = pointers.iter().map(|Pointer { report, path }| {
         let (beside, path) = (plain(&format!("{report}/../{path}")), plain(path));
-        let exact = whole.get(&*beside).or_else(|| whole.get(&*path)).or_else(|| by_ending.get(&*path));
-        if let Some(exact) = exact {
-            return exact.map(|file| (file, true));
+        if let Some(exact) = whole.get(&*beside).or_else(|| whole.get(&*path)) {
+            return exact.map(|file| (Meant { file, by_name_alone: false }, true));
         }
-        // The report knew the file by a longer path, such as an absolute one.
-        let file = (*endings(&path).find_map(|ending| {
-            whole.get(ending).or_else(|| by_ending.get(ending).filter(|_| ending.contains('/')))
-        })?)?;
-        meant.entry(file).or_default().insert(path);
-        Some((file, false))
+        // The upload has more folders at the start, or the report has, as in an absolute path.
+        let (ending, file) = endings(&path).find_map(|ending| {
+            let within = || by_ending.get(ending).filter(|_| ending.contains('/') || ending == path);
+            Some((ending, whole.get(ending).or_else(within)?))
+        })?;
+        let found = Meant { file: (*file)?, by_name_alone: !ending.contains('/') && !report.is_empty() };
+        meant.entry(found.file).or_default().insert(path);
+        Some((found, false))
     });
     let found: Vec<_> = found.collect();
-    let is_sure = |(file, exact): &(usize, bool)| *exact || meant[file].len() == 1;
-    found.into_iter().map(|found| found.filter(is_sure).map(|(file, _)| file)).collect()
+    let agree = |paths: &HashSet<String>| {
+        let longest = paths.iter().max_by_key(|path| path.len());
+        longest.is_some_and(|longest| paths.iter().all(|path| endings(longest).any(|ending| ending == path)))
+    };
+    let agreed: HashSet<usize> =
+        meant.iter().filter(|(_, paths)| agree(paths)).map(|(file, _)| *file).collect();
+    let is_sure = |(found, exact): &(Meant, bool)| *exact || agreed.contains(&found.file);
+    found.into_iter().map(|found| found.filter(is_sure).map(|(found, _)| found)).collect()
 }
 
 /// A path, and what is left of it as folders are taken off its start.
@@ -52,7 +69,7 @@ fn plain(path: &str) -> String {
             name => parts.push(name),
         }
     }
-    parts.join("/")
+    parts[parts.len().saturating_sub(DEPTH_LIMIT)..].join("/")
 }
 
 #[cfg(test)]
@@ -60,10 +77,9 @@ mod tests {
     use super::{Pointer, resolve};
 
     fn found(files: &[&str], paths: &[&str]) -> Vec<Option<usize>> {
-        resolve(
-            files,
-            &paths.iter().map(|path| Pointer { report: "job/out/junit.xml", path }).collect::<Vec<_>>(),
-        )
+        let pointers: Vec<_> =
+            paths.iter().map(|path| Pointer { report: "job/out/junit.xml", path }).collect();
+        resolve(files, &pointers).into_iter().map(|meant| Some(meant?.file)).collect()
     }
 
     #[test]

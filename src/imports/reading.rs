@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::Path;
 
-use super::paths::{self, Pointer};
+use super::paths::{self, Meant, Pointer};
 use super::report::Report;
 use super::unpack::{Unpacked, listed};
 use crate::attachments::SIZE_LIMIT;
@@ -13,7 +13,7 @@ use crate::formats::{Format, Found, Reader};
 
 use crate::web::upload::File;
 
-/// An empty file with such a name is what a test runner leaves when it crashes.
+/// A file with such a name that is no report, nor any other XML or JSON, is what a test runner leaves when it crashes.
 const REPORT_ENDINGS: [&str; 6] = [".xml", ".trx", ".tap", ".json", ".jsonl", ".ndjson"];
 
 pub fn read(files: Vec<File>, format: Option<Format>, spool_dir: &Path) -> Result<Report> {
@@ -57,14 +57,20 @@ impl Pass {
             }
             let name = upload.files[file].path.to_lowercase();
             let outcome = upload.read(file, |input| {
-                if input.fill_buf()?.is_empty() && REPORT_ENDINGS.iter().any(|ending| name.ends_with(ending))
-                {
-                    return Err(Error::Invalid("The file is empty: it holds no report.".into()));
-                }
+                let is_unformed = !starts_as_markup(input.fill_buf()?);
                 let found = reader.read(&mut *input, format, &mut |entry| report.take(entry, Some(file)))?;
-                if matches!(found, Found::Report(_)) {
+                match &found {
                     // An archive's checksum comes at its very end.
-                    io::copy(input, &mut io::sink())?;
+                    Found::Report(_) => drop(io::copy(input, &mut io::sink())?),
+                    Found::NoReport(instead)
+                        if is_unformed
+                            && REPORT_ENDINGS
+                                .iter()
+                                .any(|ending| name.trim_end_matches(".gz").ends_with(ending)) =>
+                    {
+                        return Err(Error::Invalid(instead.clone()));
+                    }
+                    _ => {}
                 }
                 Ok(found)
             });
@@ -84,6 +90,11 @@ impl Pass {
         } else {
             paths::resolve(&paths, &pointers.collect::<Vec<_>>())
         };
+        // A name alone is too little to take a report for an attachment, and lose its results.
+        let is_sure = |meant: &Meant| {
+            !meant.by_name_alone || !matches!(found.get(&meant.file), Some(Ok(Found::Report(_))))
+        };
+        let meant = meant.into_iter().map(|meant| meant.filter(is_sure).map(|meant| meant.file)).collect();
         Ok(Self { report, found, meant })
     }
 
@@ -139,6 +150,11 @@ impl Pass {
         report.filename = upload.filename(reports)?;
         shelve(&mut report, &mut upload, meant).map(|()| report)
     }
+}
+
+/// After any byte order mark and white space, in any Unicode encoding.
+fn starts_as_markup(start: &[u8]) -> bool {
+    start.iter().find(|byte| byte.is_ascii_graphic()).is_some_and(|first| b"<{[".contains(first))
 }
 
 fn shelve(report: &mut Report, upload: &mut Unpacked, meant: Vec<Option<usize>>) -> Result<()> {

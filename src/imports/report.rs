@@ -19,6 +19,8 @@ const TEST_LIMIT: usize = 1_000_000;
 const SUITE_ERROR_LIMIT: usize = 2_000;
 const ATTACHMENT_LIMIT: usize = 200_000;
 const NAME_LIMIT: usize = 100_000;
+/// For the names, keys, tags and paths of all tests together, which a suite can pass down to each.
+const HELD_LIMIT: usize = 256 << 20;
 const WARNING_LIMIT: usize = 20;
 
 pub struct Report {
@@ -39,6 +41,7 @@ pub struct Report {
     pub(super) pointers: Vec<Pointed>,
     pub(super) too_large: Vec<String>,
     pub(super) scratch: Vec<u8>,
+    pub(super) held: usize,
 }
 
 pub struct Pointed {
@@ -120,6 +123,7 @@ impl Report {
             pointers: vec![],
             too_large: vec![],
             scratch: vec![],
+            held: 0,
         }
     }
 
@@ -139,6 +143,9 @@ impl Report {
             Entry::Test(_) if self.tests.len() == TEST_LIMIT => return too_many(TEST_LIMIT, "tests"),
             Entry::Test(_) if self.attachments.len() + self.pointers.len() > ATTACHMENT_LIMIT => {
                 return too_many(ATTACHMENT_LIMIT, "attachments");
+            }
+            Entry::Test(_) if self.held > HELD_LIMIT => {
+                return too_many(HELD_LIMIT >> 20, "MiB of names, keys and tags");
             }
             Entry::Test(test) => self.take_test(test, file)?,
             Entry::SuiteError(_) if self.suite_errors.len() == SUITE_ERROR_LIMIT => {
@@ -162,10 +169,13 @@ impl Report {
                 text::quoted(&test.name)
             )));
         }
+        let names = test.names.all().chain(test.attachments.iter().map(|attached| &attached.name));
+        self.held += names.map(|name| size_of::<String>() + name.len()).sum::<usize>();
         for attached in &test.attachments {
             let (test, name) = (self.tests.len(), attached.name.clone());
             match &attached.source {
                 Source::Path(path) => {
+                    self.held += path.len();
                     self.pointers.push(Pointed { test, name, path: path.clone(), report: file })
                 }
                 Source::Bytes(bytes) => {
@@ -180,6 +190,10 @@ impl Report {
             self.scratch.extend_from_slice(part.as_bytes());
         }
         let same_group = self.tests.last().map(|last| &last.group).filter(|group| ***group == test.group);
+        self.held += base_name.len()
+            + parameters.len()
+            + test.project.len()
+            + same_group.map_or(test.group.len(), |_| 0);
         let separator = if parameters.is_empty() || test.project.is_empty() { "" } else { " · " };
         self.tests.push(Reported {
             identity: xxh3_128(&self.scratch),

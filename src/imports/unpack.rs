@@ -41,6 +41,12 @@ pub fn is_zip(start: &[u8]) -> bool {
     start.starts_with(b"PK\x03\x04") || start.starts_with(b"PK\x05\x06")
 }
 
+/// A file's content, out of its gzip if it has one.
+pub fn gunzipped<'a>(file: impl Read + 'a) -> io::Result<Box<dyn Read + 'a>> {
+    let mut file = BufReader::with_capacity(BUFFER_SIZE, file);
+    Ok(if file.fill_buf()?.starts_with(GZIP) { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) })
+}
+
 impl Unpacked {
     pub fn new(files: Vec<File>) -> Result<Self> {
         let mut all = Self { parts: vec![], files: vec![], allowance: UNPACKED_LIMIT };
@@ -64,7 +70,9 @@ impl Unpacked {
             declared += zip.decompressed_size().unwrap_or(0);
             let members = (0..zip.len()).filter_map(|index| Some((index, zip.name_for_index(index)?)));
             let members = members.filter(|(_, path)| {
-                !path.ends_with(['/', '\\']) && !path.starts_with("__MACOSX/") && !path.ends_with(".DS_Store")
+                !path.ends_with(['/', '\\'])
+                    && !path.rsplit('/').next().is_some_and(|name| name.starts_with("._"))
+                    && !path.ends_with(".DS_Store")
             });
             all.files.extend(members.map(|(index, path)| Member {
                 path: path.into(),
@@ -111,11 +119,8 @@ impl Unpacked {
             (Part::Plain(content), None) => Box::new(content.rewind().map(|()| content)?),
             _ => return Err(member.blame(Error::Invalid("Send one report, not a zip.".into()))),
         };
-        let mut stored = BufReader::with_capacity(BUFFER_SIZE, stored);
-        let is_packed =
-            gunzip && stored.fill_buf().map_err(|cause| member.blame(damaged(cause)))?.starts_with(GZIP);
-        let source: Box<dyn Read> =
-            if is_packed { Box::new(MultiGzDecoder::new(stored)) } else { Box::new(stored) };
+        let source =
+            if gunzip { gunzipped(stored).map_err(|cause| member.blame(damaged(cause)))? } else { stored };
         let mut input = BufReader::with_capacity(
             BUFFER_SIZE,
             Metered { source, allowance: &mut self.allowance, fault: None },

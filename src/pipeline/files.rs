@@ -33,6 +33,7 @@ pub struct Parcel {
     /// These are sent as they are.
     zips: Vec<PathBuf>,
     holds_a_report: bool,
+    pub is_damaged: bool,
 }
 
 /// The files that each pattern matches, and all within the folders that it matches.
@@ -69,6 +70,7 @@ pub fn gather(patterns: &[String]) -> Result<Gathered> {
     for path in expand(patterns)? {
         let open = || {
             File::open(&path)
+                .and_then(unpack::gunzipped)
                 .map(|file| BufReader::with_capacity(1 << 16, file))
                 .with_context(|| format!("cannot read {}", path.display()))
         };
@@ -90,12 +92,23 @@ pub fn gather(patterns: &[String]) -> Result<Gathered> {
         let found =
             reader.read(open()?, None, &mut take).and_then(|found| reader.finish(&mut take).map(|()| found));
         let is_other = matches!(found, Ok(Found::NoReport(_)));
-        let parcel = match () {
-            () if is_other && !matches!(coverage::read(open()?), Ok(None)) => &mut all.coverage,
-            () if is_other && !matches!(mutation::read(open()?), Ok(None)) => &mut all.mutation,
-            () => &mut all.results,
+        // For each other sort: whether it is a whole report or a damaged one, if it is one at all.
+        let is_whole =
+            |read: crate::error::Result<bool>| read.map_or(Some(false), |is_one| is_one.then_some(true));
+        let parcel = if is_other
+            && let Some(whole) = is_whole(coverage::read(open()?).map(|report| report.is_some()))
+        {
+            all.coverage.is_damaged |= !whole;
+            &mut all.coverage
+        } else if is_other
+            && let Some(whole) = is_whole(mutation::read(open()?).map(|report| report.is_some()))
+        {
+            all.mutation.is_damaged |= !whole;
+            &mut all.mutation
+        } else {
+            &mut all.results
         };
-        parcel.holds_a_report |= !is_other || path.extension().is_some_and(|ending| ending == "gz");
+        parcel.holds_a_report |= !is_other;
         parcel.files.insert(name(&path, &folder), path);
     }
     // With only code reports among the files, the rest make no upload of their own.

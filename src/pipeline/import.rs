@@ -80,6 +80,12 @@ impl ImportCommand {
             ("executed_at", self.executed_at.as_ref()),
         ];
         let query = [serde_html_form::to_string(&job)?, serde_html_form::to_string(own)?].join("&");
+        // So that nothing is stored beside a damaged report, the server gets to refuse that first.
+        for (sort, parcel) in [("coverage", &gathered.coverage), ("mutation", &gathered.mutation)] {
+            if parcel.is_damaged {
+                send::<IgnoredAny>(&client, &["builds", build, sort], "", parcel)?;
+            }
+        }
         let mut sent =
             Sent { results: send(&client, &["imports"], &query, &gathered.results)?, ..Sent::default() };
         let rest =

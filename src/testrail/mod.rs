@@ -83,7 +83,7 @@ async fn call(app: App, request: Request) -> Result<Value> {
         "add_run" => {
             let access = caller.writing(id).await?;
             refusals::noting(&access, &[&Some(name.into())], async {
-                runs::add(&access, body(request).await?).await
+                runs::add(&caller, &access, body(request).await?).await
             })
             .await
         }

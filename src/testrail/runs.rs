@@ -19,6 +19,8 @@ pub struct Run {
     pub key: String,
     /// A client updates a run each time that it is about to send results there, and in TestRail the newest count.
     pub attempt: i32,
+    /// The token that made it, if that is only for importing.
+    maker: Option<i32>,
     case_ids: Vec<i64>,
     refs: Option<String>,
 }
@@ -35,7 +37,7 @@ pub struct Sent {
     refs: Option<String>,
 }
 
-pub async fn add(access: &Access, sent: Sent) -> Result<Value> {
+pub async fn add(caller: &Caller, access: &Access, sent: Sent) -> Result<Value> {
     let (name, pattern) = (
         sent.name.unwrap_or_default(),
         settings::get(access.pool(), access.project_id()).await?.run_name_pattern,
@@ -53,7 +55,13 @@ pub async fn add(access: &Access, sent: Sent) -> Result<Value> {
     })?;
     let content = Content::of(kinds::Run { text: sent.description.unwrap_or_default(), ..content });
     let key = save::create(access, Kind::Run, content.into()).await?.key;
-    let run = Run { key, attempt: 1, case_ids: sent.case_ids.unwrap_or_default(), refs: sent.refs };
+    let run = Run {
+        key,
+        attempt: 1,
+        maker: caller.bearer.only_import,
+        case_ids: sent.case_ids.unwrap_or_default(),
+        refs: sent.refs,
+    };
     shown(access, ids::add(access, &run).await?, &run).await
 }
 
@@ -99,6 +107,11 @@ pub async fn close(caller: &Caller, id: i64) -> Result<Value> {
 /// Nothing is deleted: its uploads are withdrawn, and it is archived.
 pub async fn delete(caller: &Caller, id: i64) -> Result<Value> {
     let (access, run) = ids::get::<Run>(caller, id).await?;
+    if caller.bearer.only_import.is_some_and(|token| run.maker != Some(token)) {
+        return Err(Error::Forbidden(
+            "This token is only for importing, and can delete no run but its own.".into(),
+        ));
+    }
     let why = Why::from(Some("Deleted through the TestRail API".to_owned()));
     for upload in uploads::of_run(&access, items::get(&access, Some(Kind::Run), &run.key).await?.id).await? {
         withdraw::upload(&access, upload.id, why.clone()).await?;

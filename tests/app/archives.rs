@@ -102,10 +102,25 @@ fn damage_anywhere_refuses_the_whole_upload_and_the_page_says_why() {
             zip(&[("good.xml", good.as_bytes()), ("b/cut.xml", &good.as_bytes()[..60])]),
             "“b/cut.xml”: Line 1: The file is cut off",
         ),
-        (zip(&[("good.xml", good.as_bytes()), ("crashed.xml", b"")]), "“crashed.xml”: The file is empty"),
+        (
+            zip(&[("good.xml", good.as_bytes()), ("crashed.xml", b"")]),
+            "“crashed.xml”: This is not a test report: it is empty",
+        ),
         (
             zip(&[("a.txt", b"Hello"), ("b.txt", b"there")]),
             "holds no test report. Passed over, as no test report: “a.txt”, “b.txt”",
+        ),
+        (zip(&[("good.xml", good.as_bytes()), ("full-disk.xml", &[0; 99])]), "“full-disk.xml”"),
+        (
+            zip(&[
+                ("good.xml", good.as_bytes()),
+                ("noisy.xml", format!("Picked up options\n{good}").as_bytes()),
+            ]),
+            "“noisy.xml”",
+        ),
+        (
+            zip(&[("good.xml", good.as_bytes()), ("ctrf.json", br#"{"results":{"tool":{"na"#)]),
+            "“ctrf.json”: Line 1: The file is cut off",
         ),
         (archive[..archive.len() - 9].to_vec(), "archive is damaged"),
         (packed[..packed.len() - 4].to_vec(), "archive is damaged"),
@@ -115,7 +130,7 @@ fn damage_anywhere_refuses_the_whole_upload_and_the_page_says_why() {
         world.upload("/imports?build=7&job=unit", upload.clone()).refused(422, cause);
     }
     assert!(["/cases", "/runs", "/builds", "/imports"].iter().all(|list| world.items(list).is_empty()));
-    assert_eq!(world.column("/refusals", "subject"), ["7 · unit"; 6]);
+    assert_eq!(world.column("/refusals", "subject"), ["7 · unit"; 9]);
     assert!(world.pages().get("/imports?refusals=all").contains("“b/cut.xml”: Line 1"));
     assert_eq!(world.upload("/imports", packed).ok()["results"]["passed"], 1);
 }
@@ -150,4 +165,25 @@ fn allure_results_are_one_report_with_steps_tries_and_attachments() {
     assert_eq!(attachments(&world, &reply, "pays")[0].1, "Paid");
     let page = world.pages().get("/results/1.0.1");
     assert!(["Open the basket", "Another try", "page.txt"].iter().all(|words| page.contains(words)));
+}
+
+#[test]
+fn a_report_keeps_its_results_if_only_its_name_is_like_an_attachments() {
+    let (attaching, failing) =
+        (junit(&[attaching("a", "/tmp/case-1/results.xml")]), junit(&[test("b", "failed", &[])]));
+    let reply = World::new()
+        .upload("/imports", zip(&[("unit/a.xml", attaching.as_bytes()), ("results.xml", failing.as_bytes())]))
+        .ok();
+    assert_eq!((&reply["results"]["failed"], &reply["attachments"]), (&json!(1), &json!(0)));
+}
+
+#[test]
+fn names_that_a_suite_passes_down_to_every_test_cannot_fill_the_memory() {
+    let categories: String =
+        (0..100).map(|number| format!("<property name='Category' value='{number:0190}'/>")).collect();
+    let tests = "<test-case name='a' result='Passed'/>".repeat(14_000);
+    let report = format!(
+        "<test-run><test-suite type='TestFixture' name='s'><properties>{categories}</properties>{tests}</test-suite></test-run>"
+    );
+    World::new().upload("/imports", gzip(report)).refused(413, "256 MiB of names");
 }

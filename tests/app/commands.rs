@@ -16,7 +16,7 @@ fn one_line_in_a_pipeline_finds_its_place_and_can_be_run_again() {
     pipeline
         .write("reports/a/one.xml", junit(&[test("a", "failed", &[])]))
         .write("reports/two.xml", junit(&passing(&["b"])));
-    pipeline.write("reports/coverage.xml", crate::code::COBERTURA);
+    pipeline.write("reports/coverage.xml", gzip(crate::code::COBERTURA));
     let ran = pipeline.casebook(&["import", "reports/**/*.xml"]);
     let link = world.site.url("/p/p/runs/LOG-1");
     assert_eq!(
@@ -83,11 +83,13 @@ fn a_failure_says_its_cause_and_stores_nothing() {
     pipeline
         .write("good.xml", junit(&passing(&["a"])))
         .write("cut.xml", "<testsuite>\n<testcase")
+        .write("cut.cover", &crate::code::COBERTURA[..200])
         .write("lcov.info", "SF:a.c\nDA:1,1\nend_of_record\n");
     for (words, cause) in [
         (&["good.xml", "reports/*.xml"][..], "no file matches reports/*.xml"),
         (&["*.xml"], "“cut.xml”: Line 2: The file is cut off"),
         (&["good.xml", "lcov.info"], "give --build"),
+        (&["good.xml", "cut.cover", "--build", "1"], "“cut.cover”: Line 2"),
         (&["good.xml", "--token", "cb_wrong"], "token is unknown"),
         (&["good.xml", "--project", "q"], "There is no project"),
         (&["good.xml", "--job-url", "javascript:alert(1)"], "job_url: Give an address"),

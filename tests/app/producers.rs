@@ -63,8 +63,13 @@ fn pytest() {
 fn jest() {
     let world = prepared();
     let pipeline = node(&world);
+    pipeline
+        .write("crashes.test.cjs", "require('./gone');")
+        .write("later.test.cjs", "test.todo('ships @REQ-2');");
     pipeline.tool(project_path("node_modules/.bin/jest"), &["--runInBand"]);
-    check(&world, &pipeline.import(&["reports"]), 1, 1);
+    let reply = pipeline.import(&["reports"]);
+    check(&world, &reply, 1, 2);
+    assert_eq!(reply["suite_errors"], 1);
 }
 
 #[test]

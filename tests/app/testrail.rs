@@ -132,6 +132,8 @@ fn a_call_that_arrives_twice_counts_once_and_a_delete_is_a_withdrawal() {
             assert!(got == status && answer["error"].is_string(), "{route}: {got} {answer}");
         }
     }
+    let token = text(&world.admin.post("/tokens", json!({"name": "CI", "import_only": true}))["token"]);
+    assert_eq!(call(&Api { token, ..world.project.clone() }, url, &delete, json!({})).0, 403);
     assert_eq!(call(&world, url, &delete, json!({})).0, 200);
     assert_eq!(
         (world.column("/imports", "withdrawn"), &world.get("/runs/LOG-1")["archived"]),

@@ -55,6 +55,7 @@ fn the_same_tests_twice_in_one_job_and_attempt_look_like_two_environments() {
         ["[]"; 4]
     );
     assert!(warnings("", &["b", "d"]).contains("look like different environments"));
+    assert!(warnings("attempt=3", &["b"]).contains("replaces several uploads"));
 }
 
 #[test]

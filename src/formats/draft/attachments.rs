@@ -45,7 +45,7 @@ impl Draft {
         }
     }
 
-    pub(super) fn attach(&mut self, attached: Attached) {
+    pub fn attach(&mut self, attached: Attached) {
         let kept = &self.test.attachments;
         let is_repeat = matches!(attached.source, Source::Path(_))
             && kept.iter().any(|other| other.source == attached.source);

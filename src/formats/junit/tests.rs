@@ -263,3 +263,33 @@ proptest! {
         prop_assert!(parse(&report).map_or(0, |(tests, _)| tests.len()) <= cases.len());
     }
 }
+
+#[test]
+fn a_run_that_was_stopped_is_a_suite_error() {
+    let read = crate::formats::tests::read(
+        "<testsuite name='pytest'><testcase name='a'/><testcase time='0.000'/></testsuite>",
+    )
+    .unwrap();
+    assert!(read.lines.len() == 2 && read.lines[1].contains("stopped before its end"), "{:?}", read.lines);
+}
+
+#[test]
+fn a_jest_test_that_may_be_unwritten_verifies_nothing() {
+    let outcomes = |counted: usize| {
+        let cases = [("timed @R-1", "0.002"), ("quick", "0"), ("refunds @R-2", "0")]
+            .map(|(name, time)| format!("<testcase name='{name}' time='{time}'/>"));
+        let report = format!(
+            "<testsuites name='jest tests'><testsuite name='s' tests='{counted}'>{}</testsuite></testsuites>",
+            cases.concat()
+        );
+        outline(&report)
+            .iter()
+            .map(|line| line.rsplit('|').next().unwrap().to_owned())
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    assert_eq!(
+        [3, 2, 1].map(outcomes),
+        ["passed passed passed", "passed passed skipped", "passed skipped skipped"]
+    );
+}

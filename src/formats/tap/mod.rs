@@ -6,6 +6,8 @@ mod yaml;
 use std::io::BufRead;
 use std::mem::take;
 
+use foldhash::HashSet;
+
 use self::line::{Line, Point};
 use self::yaml::Diagnostics;
 use super::draft::{self, Draft, Held};
@@ -81,6 +83,10 @@ struct Level {
     name: String,
     planned: Option<usize>,
     seen: usize,
+    numbers: HashSet<u64>,
+    repeated: Option<u64>,
+    /// tape puts the name of each test in a comment above its assertions, from the very start of the stream.
+    heading: Option<String>,
     has_failure: bool,
     first_test: usize,
     /// The parent's line, where it comes before its subtests.
@@ -97,6 +103,10 @@ struct Pending {
 impl Reader<'_> {
     fn level(&mut self) -> &mut Level {
         self.inner.last_mut().unwrap_or(&mut self.top)
+    }
+
+    fn is_at_start(&self) -> bool {
+        self.top.seen == 0 && self.inner.is_empty() && self.announced.is_empty()
     }
 
     fn line(&mut self, whole: &str) -> Result<()> {
@@ -127,7 +137,7 @@ impl Reader<'_> {
             }
             Line::Subtest(name) => {
                 self.enter(indent)?;
-                self.announced = name_of(name);
+                (self.announced, self.top.heading) = (name_of(name), None);
             }
             Line::Version if indent == 0 => {
                 self.start_stream(None)?;
@@ -142,6 +152,14 @@ impl Reader<'_> {
             Line::Other if text == "---" && indent > 0 && self.last.is_some() => self.yaml = Some(indent),
             Line::Other if text == "}" && self.inner.last().is_some_and(|level| level.parent.is_some()) => {
                 self.leave(indent)?
+            }
+            Line::Comment(comment)
+                if indent == 0
+                    && self.has_version
+                    && self.top.planned.is_none()
+                    && (self.top.heading.is_some() || self.is_at_start()) =>
+            {
+                self.top.heading = Some(tidy::name(comment));
             }
             Line::Comment(comment) => self.last.iter_mut().for_each(|last| last.test.output_lines(comment)),
             _ => self.last.iter_mut().for_each(|last| last.test.output_lines(whole)),
@@ -200,13 +218,16 @@ impl Reader<'_> {
             (point.description, point.duration_ms) = (description, time.try_into().ok());
         }
         self.announced.clear();
-        self.level().seen += 1;
+        let level = self.level();
+        level.seen += 1;
+        level.repeated = level.repeated.or(point.number.filter(|number| !level.numbers.insert(*number)));
         let name = match (name_of(point.description), &subtests) {
             (name, _) if !name.is_empty() => name,
             (_, Some(level)) if !level.name.is_empty() => level.name.clone(),
             _ => format!("test {}", self.level().seen),
         };
-        let mut test = Draft::new("", &name, point.outcome);
+        let heading = self.level().heading.as_deref().filter(|heading| *heading != name);
+        let mut test = Draft::new(heading.unwrap_or_default(), &name, point.outcome);
         (test.duration_ms, test.detail.message) = (point.duration_ms, point.reason.to_owned());
         self.last = Some(Pending { opens: point.opens, subtests, ..Pending::new(test) });
         Ok(())
@@ -279,7 +300,10 @@ impl Reader<'_> {
     fn check_plan(&mut self, suite: &str, level: &Level) -> Result<()> {
         let message = match level.planned {
             _ if self.has_bailed => return Ok(()),
-            Some(planned) if planned == level.seen => return Ok(()),
+            Some(planned) if planned == level.seen => match level.repeated {
+                Some(number) => format!("Test {number} is reported twice, so another has not run."),
+                None => return Ok(()),
+            },
             Some(planned) => {
                 format!("The plan is for {}, but {} ran.", text::counted(planned, "test"), level.seen)
             }

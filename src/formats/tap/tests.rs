@@ -54,3 +54,16 @@ fn each_file_that_prove_ran_is_a_group() {
         &["t/a.t|a passed", "t/b.t|b skipped “later”"],
     );
 }
+
+#[test]
+fn tapes_headings_tell_its_assertions_apart() {
+    let stream =
+        "TAP version 13\n# adds\nok 1 should be equal\n# pays\nok 2 should be equal\n\n1..2\n# tests 2\n";
+    assert_reads(stream, &["adds|should be equal passed", "pays|should be equal  passed"]);
+}
+
+#[test]
+fn a_repeated_number_does_not_meet_the_plan() {
+    let read = crate::formats::tests::read("1..3\nok 1\nok 2\nok 2\n").unwrap();
+    assert!(read.lines[3].contains("Test 2 is reported twice"), "{:?}", read.lines);
+}

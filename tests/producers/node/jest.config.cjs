@@ -1,5 +1,5 @@
 module.exports = {
   testMatch: ["**/*.test.cjs"],
   transform: {},
-  reporters: [["jest-junit", { outputFile: "reports/jest.xml" }]],
+  reporters: [["jest-junit", { outputFile: "reports/jest.xml", reportTestSuiteErrors: "true", classNameTemplate: "{filepath}" }]],
 };
