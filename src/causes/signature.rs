@@ -5,6 +5,7 @@
 
 use std::sync::LazyLock;
 
+use foldhash::HashSet;
 use regex::Regex;
 
 use crate::formats::TestResult;
@@ -12,14 +13,24 @@ use crate::formats::TestResult;
 const LINES_READ: usize = 40;
 const LINE_LIMIT: usize = 400;
 /// What test runners put before the error itself.
-const HEADING_WORDS: &str =
-    "at cont error fail failed failure fails message panicked pause retry run test text thread trace type";
+static HEADING_WORDS: Vocabulary = LazyLock::new(|| {
+    vocabulary(
+        "at cont error fail failed failure fails message panicked pause retry run test text thread trace type",
+    )
+});
 /// What assertions of any kind say.
-const ASSERTION_WORDS: &str = "a actual and are assert assertion be but deep did differ does e empty equal equality equals err error \
+static ASSERTION_WORDS: Vocabulary = LazyLock::new(|| {
+    vocabulary(
+        "a actual and are assert assertion be but deep did differ does e empty equal equality equals err error \
     exception expect expected expecting failed failure false got in is left locator match nil none not null object of page received \
-    right should strictly that the to true undefined value values want was were";
-const TIME_WORDS: &str =
-    "mon tue wed thu fri sat sun jan feb mar apr may jun jul aug sep oct nov dec am pm utc gmt ms s µs ns";
+    right should strictly that the to true undefined value values want was were",
+    )
+});
+static TIME_WORDS: Vocabulary = LazyLock::new(|| {
+    vocabulary(
+        "mon tue wed thu fri sat sun jan feb mar apr may jun jul aug sep oct nov dec am pm utc gmt ms s µs ns",
+    )
+});
 /// What pytest and Jest put before an error that a fixture, a promise or a function raised.
 const WRAPPERS: [&str; 4] =
     ["failed on setup with ", "failed on teardown with ", "Rejected to value: ", "Error message: "];
@@ -31,8 +42,12 @@ const LIBRARIES: [&str; 7] =
 static QUOTED: LazyLock<Regex> = LazyLock::new(|| pattern(r#"'[^']*'|"[^"]*"|<[^>]*>|`[^`]*`"#));
 /// pytest's account of a value: "where 3 = total(1, 2)".
 static CALLED: LazyLock<Regex> = LazyLock::new(|| pattern(r"\+ +where .* = ([A-Za-z_][A-Za-z0-9_.]*)\("));
-static SOURCE_FILE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"([A-Za-z0-9_.-]+\.[a-z]{1,5})(?::|:line |., line )[0-9]"));
+
+type Vocabulary = LazyLock<HashSet<&'static [u8]>>;
+
+fn vocabulary(words: &'static str) -> HashSet<&'static [u8]> {
+    words.split(' ').map(str::as_bytes).collect()
+}
 
 fn pattern(text: &str) -> Regex {
     Regex::new(text).expect("the pattern is fixed")
@@ -57,56 +72,57 @@ impl<'a> Failure<'a> {
         xxhash_rust::xxh3::xxh3_64(self.masked().as_bytes()) as i64
     }
 
-    fn lines(&self) -> impl Iterator<Item = &'a str> {
-        let all = self.message.lines().chain(self.trace.lines()).take(LINES_READ);
-        all.map(|line| &line[..line.floor_char_boundary(LINE_LIMIT)])
-    }
-
     fn masked(&self) -> String {
+        let all = self.message.lines().chain(self.trace.lines()).take(LINES_READ);
+        let lines: Vec<&str> =
+            all.map(|line| line[..line.floor_char_boundary(LINE_LIMIT)].trim_start()).collect();
+        let after = |labels: &[&str]| {
+            lines.iter().find_map(|line| labels.iter().find_map(|label| line.strip_prefix(label)))
+        };
         let says_something = |line: &&str| {
             let rest = self
                 .variant
                 .iter()
                 .chain([&self.name])
                 .fold(line.to_string(), |line, own| without(&line, own));
-            words(&rest).any(|word| !is_among(word, HEADING_WORDS) && !self.group.contains(word))
+            words(&rest).any(|word| !is_among(word, &HEADING_WORDS) && !self.group.contains(word))
         };
-        let wrapped = self
-            .lines()
-            .find_map(|line| WRAPPERS.iter().find_map(|wrapper| line.trim_start().strip_prefix(wrapper)));
-        let line = wrapped
-            .map(|inner| inner.trim_matches(['"', '[', ']']))
-            .or_else(|| self.lines().find(says_something))
-            .unwrap_or_default();
+        let wrapped = after(&WRAPPERS).map(|inner| inner.trim_matches(['"', '[', ']']));
+        let line = wrapped.or_else(|| lines.iter().copied().find(says_something)).unwrap_or_default();
         // A name that is a plain word, such as "refund", is as likely to be a part of the error.
         let name = Some(self.name).filter(|name| name.contains(['_', ':', ' ']) || name.len() > 12);
         let line = without(&without(line, name.unwrap_or_default()), self.variant[0]);
         let compares = ["ssert", "xpect", "XPECT"].iter().any(|word| line.contains(word));
         let line = if compares { QUOTED.replace_all(&line, " ") } else { line.as_str().into() };
-        let sought = self
-            .lines()
-            .find_map(|line| SOUGHT.iter().find_map(|label| line.trim_start().strip_prefix(label)));
-        let words: Vec<&str> =
-            words(&line).filter(|word| *word != "Error").chain(sought.into_iter().flat_map(words)).collect();
+        let words: Vec<&str> = words(&line)
+            .filter(|word| *word != "Error")
+            .chain(after(&SOUGHT).into_iter().flat_map(words))
+            .collect();
         let telling = words.iter().filter(|word| !is_assertion_word(word)).count();
-        if telling < 2 { format!("{} in {}", words.join(" "), self.place()) } else { words.join(" ") }
+        if telling < 2 { format!("{} in {}", words.join(" "), self.place(&lines)) } else { words.join(" ") }
     }
 
     /// The function whose value was wrong, or else the innermost of the project's own files.
-    fn place(&self) -> &'a str {
-        let first = |pattern: &Regex, line: &'a str| Some(pattern.captures(line)?.get(1)?.as_str());
-        let own = self.lines().filter(|line| !LIBRARIES.iter().any(|library| line.contains(library)));
-        let mut files = own.filter_map(|line| first(&SOURCE_FILE, line)).peekable();
-        // Python alone puts the innermost call last.
-        let file =
-            if files.peek().is_some_and(|file| file.ends_with(".py")) { files.last() } else { files.next() };
-        self.lines().find_map(|line| first(&CALLED, line)).or(file).unwrap_or(self.group)
+    fn place(&self, lines: &[&'a str]) -> &'a str {
+        let called = lines
+            .iter()
+            .filter(|line| line.contains('='))
+            .find_map(|line| Some(CALLED.captures(line)?.get(1)?.as_str()));
+        let own_file = |line: &&'a str| {
+            source_file(line).filter(|_| !LIBRARIES.iter().any(|library| line.contains(library)))
+        };
+        let file = || match lines.iter().find_map(own_file)? {
+            // Python alone puts the innermost call last.
+            first if first.ends_with(".py") => lines.iter().rev().find_map(own_file),
+            first => Some(first),
+        };
+        called.or_else(file).unwrap_or(self.group)
     }
 }
 
 /// A line without each place where `part` stands as a whole word.
 fn without(line: &str, part: &str) -> String {
-    if part.is_empty() {
+    if part.is_empty() || part.len() > line.len() {
         return line.to_owned();
     }
     let (mut kept, mut from) = (String::new(), 0);
@@ -126,10 +142,7 @@ fn words(line: &str) -> impl Iterator<Item = &str> {
     let pieces = line.split_whitespace().map(|piece| {
         piece.split_once("://").map_or(piece, |(_, rest)| rest.split('/').next().unwrap_or(rest))
     });
-    let is_path = |piece: &&str| {
-        piece.contains(['/', '\\', '@'])
-            || piece.contains('.') && piece.contains(':') && SOURCE_FILE.is_match(piece)
-    };
+    let is_path = |piece: &&str| piece.contains(['/', '\\', '@']) || source_file(piece).is_some();
     let all = pieces
         .filter(move |piece| !is_path(piece))
         .flat_map(|piece| piece.split(|letter: char| !letter.is_alphanumeric() && !"_-".contains(letter)));
@@ -137,16 +150,35 @@ fn words(line: &str) -> impl Iterator<Item = &str> {
         word.contains(char::is_numeric)
             || word.len() >= 6 && word.chars().all(|letter| letter.is_ascii_hexdigit())
     };
-    all.filter(move |word| word.contains(char::is_alphabetic) && !is_id(word) && !is_among(word, TIME_WORDS))
+    all.filter(move |word| word.contains(char::is_alphabetic) && !is_id(word) && !is_among(word, &TIME_WORDS))
 }
 
-fn is_among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|known| known.eq_ignore_ascii_case(word))
+fn is_among(word: &str, known: &Vocabulary) -> bool {
+    let mut buffer = [0; 16];
+    buffer.get_mut(..word.len()).is_some_and(|lower| {
+        lower.copy_from_slice(word.as_bytes());
+        lower.make_ascii_lowercase();
+        known.contains(&*lower)
+    })
+}
+
+/// The name of the first file that is given with a line: `cart.js:9`, `Cart.cs:line 9` or `cart.py", line 9`.
+fn source_file(line: &str) -> Option<&str> {
+    line.match_indices('.').find_map(|(dot, _)| {
+        let rest = line[dot + 1..].trim_start_matches(|letter: char| letter.is_ascii_lowercase());
+        let end = line.len() - rest.len();
+        let number = [":line ", "\", line ", ":"].iter().find_map(|mark| rest.strip_prefix(mark))?;
+        let start = line[..dot]
+            .trim_end_matches(|letter: char| letter.is_alphanumeric() || "_.-".contains(letter))
+            .len();
+        (number.starts_with(|letter: char| letter.is_ascii_digit()) && start < dot && end > dot + 1)
+            .then(|| &line[start..end])
+    })
 }
 
 /// Also `AssertionError`, and matchers such as `toBeVisible`.
 fn is_assertion_word(word: &str) -> bool {
-    is_among(word, ASSERTION_WORDS)
+    is_among(word, &ASSERTION_WORDS)
         || word.starts_with("Assertion")
         || ["org", "opentest", "java", "lang", "junit"].contains(&word)
         || word.strip_prefix("to").is_some_and(|rest| rest.starts_with(char::is_uppercase))

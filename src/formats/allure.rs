@@ -1,12 +1,13 @@
 //! Allure's results: a file for each try of each test.
 
-use std::io::BufRead;
+use std::io::{BufRead, Read};
 
 use foldhash::HashMap;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::draft::{ATTACHMENT_LIMIT, Draft, Held, STEP_LIMIT};
+use super::input::{self, Input};
 use super::json::{self, Capped, Loose, Number, Text};
 use super::{Take, parameters, tidy};
 use crate::error::Result;
@@ -114,6 +115,17 @@ impl Results {
             }
             Ok(())
         })
+    }
+
+    /// Once one result has been read, the thousands beside it need no second look.
+    pub fn expects(&self, file: &mut Input<impl Read>) -> Result<bool> {
+        let start = file.peek(1).map_err(input::unreadable)?;
+        let has = |key: &str| memchr::memmem::find(start, key.as_bytes()).is_some();
+        Ok(!self.tests.is_empty()
+            && start.starts_with(b"{")
+            && has(r#""historyId":"#)
+            && has(r#""uuid":"#)
+            && !has(r#""uid":"#))
     }
 
     pub fn read_container(&mut self, input: impl BufRead) -> Result<()> {

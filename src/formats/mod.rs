@@ -146,6 +146,9 @@ impl Reader {
 
     fn read_stream(&mut self, input: &mut dyn BufRead, wanted: Option<Format>, take: Take) -> Result<Found> {
         let mut input = Input::new(input);
+        if self.allure.expects(&mut input)? {
+            return self.allure.read(input).map(|()| Found::Report(Format::Allure));
+        }
         let format = match head::recognise(&mut input, |head| recognise::kind(head, wanted))? {
             Ok(Kind::Report(format)) => format,
             Ok(Kind::Container) => return self.allure.read_container(input).map(|()| Found::Companion),
