@@ -59,7 +59,7 @@ fn each_file_that_prove_ran_is_a_group() {
 fn tapes_headings_tell_its_assertions_apart() {
     let stream =
         "TAP version 13\n# adds\nok 1 should be equal\n# pays\nok 2 should be equal\n\n1..2\n# tests 2\n";
-    assert_reads(stream, &["adds|should be equal passed", "pays|should be equal  passed"]);
+    assert_reads(stream, &["adds|should be equal passed", "pays|should be equal passed"]);
 }
 
 #[test]
