@@ -45,6 +45,7 @@ CREATE TABLE deliveries (
 );
 CREATE INDEX ON deliveries (webhook_id, id);
 CREATE INDEX ON deliveries (project_id, id);
+CREATE INDEX ON deliveries (created_at) WHERE state = 'pending';
 
 -- The items that a change is about, or that it saved or archived.
 CREATE FUNCTION items_of(change changes) RETURNS SETOF integer LANGUAGE sql STABLE AS $$
@@ -75,7 +76,8 @@ CREATE TABLE trackers (
 CREATE TABLE issues (
     project_id integer NOT NULL,
     item_id integer NOT NULL,
-    tracker_id bigint NOT NULL REFERENCES trackers ON DELETE CASCADE,
+    -- NULL once its tracker has been removed. The link then lies unseen until one is added at `former_home`.
+    tracker_id bigint REFERENCES trackers ON DELETE CASCADE,
     -- The tracker's own id, which outlives a change of key.
     remote_id text NOT NULL,
     key text NOT NULL,
@@ -86,12 +88,13 @@ CREATE TABLE issues (
     mirrored boolean NOT NULL,
     missing boolean NOT NULL DEFAULT false,
     checked_at timestamptz NOT NULL DEFAULT now(),
+    former_home text CHECK ((former_home IS NULL) <> (tracker_id IS NULL)),
     PRIMARY KEY (project_id, item_id),
     FOREIGN KEY (project_id, item_id) REFERENCES items
 );
 CREATE INDEX ON issues (tracker_id);
 
--- Incidents for which an issue is being created.
+-- Incidents for which an issue is being created, or may have been.
 CREATE TABLE filings (
     project_id integer NOT NULL REFERENCES projects,
     item_id integer NOT NULL,

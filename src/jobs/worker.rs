@@ -60,14 +60,15 @@ impl Shift {
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
             tokio::select! {
-                _ = ticks.tick() => {
-                    log(self.renew().await);
-                    log(webhooks::events::dispatch(&self.app).await);
-                }
-                Some(ended) = self.tasks.join_next_with_id() => {
-                    self.held.remove(&ended.map_or_else(|error| error.id(), |(id, ())| id));
-                }
-            }
+                            _ = ticks.tick() => {
+                                log(self.renew().await);
+                                log(webhooks::retention::expire(&self.app.pool).await);
+            log(webhooks::events::dispatch(&self.app).await);
+                            }
+                            Some(ended) = self.tasks.join_next_with_id() => {
+                                self.held.remove(&ended.map_or_else(|error| error.id(), |(id, ())| id));
+                            }
+                        }
             log(self.fill().await);
         }
     }

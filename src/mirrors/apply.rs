@@ -2,16 +2,16 @@
 
 use std::collections::HashMap;
 
-use serde_json::Value;
 use sqlx::PgConnection;
 use sqlx::types::Json;
 
+use super::revise::revise;
 use super::{Mirror, MirrorSettings, grades};
 use crate::changes::Change;
 use crate::error::{Error, Result};
 use crate::items::save::{self, Draft};
 use crate::items::{Content, Kind, store};
-use crate::kinds::Incident;
+
 use crate::trackers::Tracker;
 use crate::trackers::issues::{self, Known};
 use crate::trackers::services::{Issue, IssueState};
@@ -72,7 +72,11 @@ pub async fn apply(
         for known in items {
             let old = before.remove(&known.item_id);
             if old.as_ref() != Some(&fields) && !known.archived && !known.is_newer_than(issue) {
-                news.extend(revise(change, known, old.as_ref(), &fields).await.map_err(located)?);
+                news.extend(
+                    revise(change, mirror.id, known, issue.state, old.as_ref(), &fields)
+                        .await
+                        .map_err(located)?,
+                );
                 remember(change, mirror.id, known.item_id, &fields).await?;
             }
         }
@@ -99,35 +103,6 @@ async fn create(
     let (id, key) = save::create_within(change, kind, draft).await?;
     issues::store(change, id, tracker, issue, true).await?;
     Ok((id, key))
-}
-
-/// Writes the fields that have changed in the tracker, so that an edit made here lasts until then. An incident
-/// that a person wrote keeps its words. Its severity is only ever raised, as is that of one new to this mirror.
-async fn revise(
-    change: &mut Change<'_>,
-    known: &Known,
-    old: Option<&Content>,
-    new: &Content,
-) -> Result<Option<(i32, String)>> {
-    let item = issues::item(change, known.item_id).await?;
-    let mut content = Content::clone(&item.content);
-    for name in ["title", "text", "priority", "severity"] {
-        let value = new.0.get(name);
-        let is_news = old.map_or(value.is_some(), |old| old.0.get(name) != value);
-        let takes_it = match name {
-            "severity" if is_news && (old.is_none() || !known.mirrored) => {
-                let (here, there) =
-                    (content.typed::<Incident>()?.severity, new.typed::<Incident>()?.severity);
-                there.is_some_and(|there| here.is_none_or(|here| there < here))
-            }
-            _ => is_news && known.mirrored,
-        };
-        if takes_it {
-            content.set(name, value.unwrap_or(&Value::Null));
-        }
-    }
-    let revised = save::revise_within(change, &item, content.0, false).await?;
-    Ok(revised.map(|(labels, _)| (item.id, format!("changed the {labels} of {}", item.key))))
 }
 
 async fn remember(change: &mut Change<'_>, mirror: i64, item: i32, fields: &Content) -> Result<()> {

@@ -4,6 +4,7 @@ pub mod api;
 mod apply;
 mod grades;
 pub mod pages;
+mod revise;
 pub mod standing;
 pub mod sync;
 
@@ -175,12 +176,18 @@ async fn remove(access: &Access, id: i64) -> Result<()> {
     change.commit(Entry::new("mirror.remove", format!("Removed the mirror {}", text::quoted(&name)))).await
 }
 
-/// Makes a sync due for each mirror of a tracker whose settings have changed.
-pub async fn queue_all(change: &mut Change<'_>, tracker: &Tracker) -> Result<()> {
+/// Makes a sync due for each mirror of a tracker whose settings have changed. If they may now find other issues,
+/// they lack data until then.
+pub async fn queue_all(change: &mut Change<'_>, tracker: &Tracker, may_find_others: bool) -> Result<()> {
     let ids = sqlx::query_scalar!(
         "UPDATE mirrors SET current_from = clock_timestamp() WHERE tracker_id = $1 RETURNING id",
         tracker.id
     );
     let (ids, project) = (ids.fetch_all(change.db()).await?, change.project_id());
+    if may_find_others {
+        for id in &ids {
+            standing::start(change, *id, None, None).await?;
+        }
+    }
     jobs::enqueue(change.db(), project, Task::Mirror, &ids, &tracker.queue(), Duration::ZERO).await
 }

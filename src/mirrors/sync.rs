@@ -15,7 +15,7 @@ use crate::jobs::{Job, Next};
 use crate::projects::{Access, Role};
 use crate::text;
 use crate::trackers::remote::Remote;
-use crate::trackers::{self, Tracker, follow, issues, sync_access};
+use crate::trackers::{self, Tracker, filings, follow, issues, sync_access};
 
 const INTERVAL: Duration = Duration::from_secs(300);
 
@@ -36,7 +36,7 @@ pub async fn run(app: &App, job: &Job) -> Result<Next> {
     let tracker = trackers::get(&access, mirror.settings.tracker).await?;
     Ok(match has_failed {
         true => Next::Retry(tracker.wait(job.back_off().clamp(INTERVAL / 5, INTERVAL))),
-        false => Next::Repeat(INTERVAL),
+        false => Next::Repeat(tracker.wait(INTERVAL)),
     })
 }
 
@@ -83,15 +83,17 @@ async fn read_and_store(
     let matched = apply::matches(&mut *access.connection().await?, mirror.id).await?;
     let mut left = issues::load(&mut *access.connection().await?, project, Some(tracker.id), None).await?;
     left.retain(|known| matched.contains_key(&known.item_id) && !ids.contains(known.remote_id.as_str()));
-    let left = follow::read_batch(&remote, left).await?;
+    // The search was whole, so the sync stands. Those that cannot be read now are left to the follower.
+    let (left, _) = follow::read_batch(&remote, left).await;
 
     let Some(mut change) = begin_unless_outdated(access, mirror.id, began).await? else {
         return Ok(Counts::default());
     };
+    let mut news = filings::claim(&mut change, tracker, &found).await?;
     let known = issues::load(change.db(), project, Some(tracker.id), None).await?;
     let mut readings = follow::readings(&left);
     readings.extend(found.iter().map(|issue| (issue.id.as_str(), Some(issue))));
-    let mut news = issues::absorb(&mut change, tracker, &known, &readings).await?;
+    news.extend(issues::absorb(&mut change, tracker, &known, &readings).await?);
     let created = apply::apply(&mut change, mirror, tracker, &known, &found, &mut news).await?;
     let touched: HashSet<i32> = news.iter().map(|(item, _)| *item).collect();
     if standing::note(&mut change, mirror.id, None).await? || !news.is_empty() {

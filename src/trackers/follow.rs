@@ -17,6 +17,8 @@ use crate::projects::{Access, Role};
 /// With `BATCH`, this takes an eighth of the 5,000 requests an hour that GitHub allows.
 pub const INTERVAL: Duration = Duration::from_secs(600);
 const BATCH: usize = 100;
+/// One unreadable issue must not hold up the rest, nor a tracker that is down be asked for each.
+const MOST_FAILURES: usize = 3;
 /// Closed issues pile up and seldom change, so they let open ones go first.
 const HEAD_START: TimeDelta = TimeDelta::hours(6);
 
@@ -49,35 +51,46 @@ async fn read_and_absorb(access: &Access, tracker: &Tracker, item: Option<i32>) 
         return Ok(());
     }
     remote.check().await?;
-    let read = read_batch(&remote, known).await?;
+    let (read, failure) = read_batch(&remote, known).await;
     let mut change = Change::begin(access, Role::Tester).await?;
     let known = issues::load(change.db(), project, Some(tracker.id), None).await?;
     match &issues::absorb(&mut change, tracker, &known, &readings(&read)).await?[..] {
-        [] => change.keep_unrecorded().await,
+        [] => change.keep_unrecorded().await?,
         news => {
             let entry = Entry::new("issue.follow", issues::summary(news));
-            change.commit(Entry { item: (news.len() == 1).then_some(news[0].0), ..entry }).await
+            change.commit(Entry { item: (news.len() == 1).then_some(news[0].0), ..entry }).await?;
         }
     }
+    failure.map_or(Ok(()), Err)
 }
 
-/// Reads as many of these as one turn allows, each with the tracker's id for it.
-pub async fn read_batch(remote: &Remote<'_>, mut known: Vec<Known>) -> Result<Vec<(String, Option<Issue>)>> {
+/// Reads as many of these as one turn allows, each with the tracker's id for it. A failure comes beside what was
+/// read, so that every turn gets further.
+pub async fn read_batch(
+    remote: &Remote<'_>,
+    mut known: Vec<Known>,
+) -> (Vec<(String, Option<Issue>)>, Option<Error>) {
     known.sort_by_key(|known| match known.state {
         IssueState::Open if !known.missing => known.checked_at - HEAD_START,
         _ => known.checked_at,
     });
-    let mut read = Vec::new();
+    let (mut read, mut failures) = (Vec::new(), Vec::new());
     for known in known.into_iter().take(BATCH) {
         let issue = match remote.get(&known.key).await {
             // Once a tracker names another repository, the same number is another issue.
             Ok(issue) => Some(issue).filter(|issue| issue.id == known.remote_id),
             Err(Error::NotFound(_)) => None,
-            Err(other) => return Err(other),
+            Err(other) if matches!(other, Error::Throttled(_)) || failures.len() + 1 == MOST_FAILURES => {
+                return (read, Some(other));
+            }
+            Err(other) => {
+                failures.push(other);
+                continue;
+            }
         };
         read.push((known.remote_id, issue));
     }
-    Ok(read)
+    (read, failures.pop())
 }
 
 pub fn readings(read: &[(String, Option<Issue>)]) -> Readings<'_> {

@@ -38,10 +38,10 @@ pub async fn load(
 ) -> Result<Vec<Known>> {
     let known = sqlx::query_as!(
         Known,
-        r#"SELECT item_id, kind AS "kind: Kind", archived, tracker_id, remote_id, issues.key, issues.title, state AS "state: IssueState",
+        r#"SELECT item_id, kind AS "kind: Kind", archived, tracker_id AS "tracker_id!", remote_id, issues.key, issues.title, state AS "state: IssueState",
                   updated_at, mirrored, missing, checked_at
            FROM issues JOIN items ON (items.project_id, id) = ($1, item_id)
-           WHERE issues.project_id = $1 AND (tracker_id = $2 OR item_id = $3) ORDER BY item_id"#,
+           WHERE issues.project_id = $1 AND tracker_id IS NOT NULL AND (tracker_id = $2 OR item_id = $3) ORDER BY item_id"#,
         project,
         tracker,
         item
@@ -58,7 +58,8 @@ pub async fn store(
 ) -> Result<()> {
     sqlx::query!(
         "INSERT INTO issues VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) ON CONFLICT (project_id, item_id)
-         DO UPDATE SET key = $5, title = $6, state = $7, updated_at = $8, missing = false",
+         DO UPDATE SET tracker_id = $3, remote_id = $4, key = $5, title = $6, state = $7, updated_at = $8, mirrored = $9,
+             missing = false, checked_at = now(), former_home = NULL",
         change.project_id(),
         item,
         tracker.id,
@@ -70,6 +71,31 @@ pub async fn store(
         mirrored
     )
     .execute(change.db())
+    .await?;
+    Ok(())
+}
+
+/// Puts away the links of a tracker that is being removed.
+pub(super) async fn shelve(db: &mut PgConnection, tracker: &Tracker) -> Result<()> {
+    sqlx::query!(
+        "UPDATE issues SET tracker_id = NULL, former_home = $2 WHERE tracker_id = $1",
+        tracker.id,
+        tracker.home()
+    )
+    .execute(db)
+    .await?;
+    Ok(())
+}
+
+/// Gives a tracker the links of a removed one at the same place, so that its issues make no second items.
+pub(super) async fn restore(db: &mut PgConnection, project: i32, tracker: &Tracker) -> Result<()> {
+    sqlx::query!(
+        "UPDATE issues SET tracker_id = $2, former_home = NULL WHERE project_id = $1 AND former_home = $3",
+        project,
+        tracker.id,
+        tracker.home()
+    )
+    .execute(db)
     .await?;
     Ok(())
 }

@@ -8,7 +8,7 @@ use utoipa::ToSchema;
 use super::issues::{self, Known};
 use super::remote::Remote;
 use super::services::{Issue, IssueState, Service};
-use super::{Tracker, follow};
+use super::{Tracker, filings, follow};
 use crate::changes::{Change, Entry};
 use crate::error::{Error, Result};
 use crate::items::{self, Item, Kind};
@@ -117,45 +117,34 @@ pub async fn link(access: &Access, key: &str, choice: IssueChoice) -> Result<Lin
         other => other,
     })?;
     let summary = format!("Linked {} to {}", item.key, tracker.cite(&issue.key));
-    attach(access, &item, &tracker, &issue, Entry::on(item.id, "issue.link", summary)).await
+    let mut change = Change::begin(access, Role::Tester).await?;
+    attach(&mut change, access, &item, &tracker, &issue).await?;
+    change.commit(Entry::on(item.id, "issue.link", summary)).await?;
+    require(access, &item).await
 }
 
 async fn attach(
+    change: &mut Change<'_>,
     access: &Access,
     item: &Item,
     tracker: &Tracker,
     issue: &Issue,
-    entry: Entry,
-) -> Result<LinkedIssue> {
-    let mut change = Change::begin(access, Role::Tester).await?;
+) -> Result<()> {
     refuse_second(change.db(), access, item).await?;
-    let still_there = sqlx::query!("SELECT id FROM trackers WHERE id = $1", tracker.id);
+    let still_there =
+        sqlx::query!("SELECT id FROM trackers WHERE id = $1 AND url = $2", tracker.id, tracker.url);
     still_there.fetch_optional(change.db()).await?.ok_or_else(|| super::no_such(tracker.id))?;
-    issues::store(&mut change, item.id, tracker, issue, false).await?;
-    end_filing(change.db(), access, item).await?;
-    change.commit(entry).await?;
-    require(access, item).await
+    issues::store(change, item.id, tracker, issue, false).await?;
+    filings::end(change.db(), access.project_id(), item.id).await
 }
 
-/// No service can be asked to create an issue only once, so the right to try is claimed first.
 async fn create(access: &Access, item: &Item, tracker: &Tracker) -> Result<LinkedIssue> {
     let mut change = Change::begin(access, Role::Tester).await?;
     refuse_second(change.db(), access, item).await?;
-    let claimed = sqlx::query!(
-        "INSERT INTO filings VALUES ($1, $2) ON CONFLICT (project_id, item_id)
-         DO UPDATE SET began_at = now() WHERE filings.began_at < now() - interval '2 minutes'",
-        access.project_id(),
-        item.id
-    );
-    if claimed.execute(change.db()).await?.rows_affected() == 0 {
-        return Err(Error::Conflict(format!(
-            "An issue is already being created for {}. Look again in a moment.",
-            item.key
-        )));
-    }
+    filings::begin(&mut change, item).await?;
     change.keep_unrecorded().await?;
 
-    let (app, link) = (access.app(), format!("{}{}", access.app().url, access.path(&item.path())));
+    let (app, link) = (access.app(), filings::backlink(access, &item.key));
     let issue = match Remote::new(app, tracker).create(item.title(), &report(access, item), &link).await {
         Ok(issue) => issue,
         Err(Error::Conflict(cause)) => {
@@ -164,18 +153,20 @@ async fn create(access: &Access, item: &Item, tracker: &Tracker) -> Result<Linke
             return Err(Error::Conflict(format!("{cause} {advice}")));
         }
         Err(refusal) => {
-            return end_filing(&mut *access.connection().await?, access, item).await.and(Err(refusal));
+            return filings::end(&mut *access.connection().await?, access.project_id(), item.id)
+                .await
+                .and(Err(refusal));
         }
     };
     let summary = format!("Created the issue {} from {}", tracker.cite(&issue.key), item.key);
-    attach(access, item, tracker, &issue, Entry::on(item.id, "issue.create", summary)).await
-}
-
-async fn end_filing(db: &mut PgConnection, access: &Access, item: &Item) -> Result<()> {
-    sqlx::query!("DELETE FROM filings WHERE project_id = $1 AND item_id = $2", access.project_id(), item.id)
-        .execute(db)
-        .await?;
-    Ok(())
+    let mut change = Change::begin(access, Role::Tester).await?;
+    // A sync may have found the issue first.
+    let linked = known(change.db(), access, item).await?;
+    if !linked.is_some_and(|linked| linked.tracker_id == tracker.id && linked.remote_id == issue.id) {
+        attach(&mut change, access, item, tracker, &issue).await?;
+    }
+    change.commit(Entry::on(item.id, "issue.create", summary)).await?;
+    require(access, item).await
 }
 
 /// An incident as Markdown for a reader elsewhere.

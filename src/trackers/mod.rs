@@ -1,6 +1,7 @@
 //! Issue trackers: one repository or project in GitHub, GitLab or Jira, with the token that reaches it.
 
 pub mod api;
+pub mod filings;
 pub mod follow;
 pub mod issues;
 pub mod links;
@@ -43,6 +44,11 @@ pub struct Tracker {
 impl Tracker {
     pub fn name(&self) -> String {
         format!("{} {}", self.service.name(), self.project)
+    }
+
+    /// Where its issues are, whichever tracker reads them.
+    fn home(&self) -> String {
+        format!("{} {}", self.url, self.project.to_lowercase())
     }
 
     fn issue_type(&self) -> &str {

@@ -20,6 +20,7 @@ use crate::text;
 const ANSWER_LIMIT: usize = 32 << 20;
 const MOST_ISSUES: usize = 5_000;
 const MOST_PAGES: usize = 500;
+const MOST_READINGS: usize = 3;
 const MOST_TEXT: usize = 128 << 20;
 /// What GitHub asks for when it names no time.
 const USUAL_WAIT: Duration = Duration::from_secs(60);
@@ -64,11 +65,26 @@ impl<'a> Remote<'a> {
 
     /// All the issues that a query finds, or an error.
     pub async fn search(&self, query: &str) -> Result<Vec<Issue>> {
+        for _ in 0..MOST_READINGS {
+            if let Some(issues) = self.read_pages(query).await? {
+                return Ok(issues);
+            }
+        }
+        Err(Error::Invalid(
+            "The tracker's pages do not add up to its total, so an issue may be missing.".into(),
+        ))
+    }
+
+    /// `None` if the pages do not add up. An issue that leaves the query meanwhile moves another onto a page that has
+    /// already been read.
+    async fn read_pages(&self, query: &str) -> Result<Option<Vec<Issue>>> {
         let mut url = self.url(&self.dialect.search_path(self.tracker, query)?)?;
         let (mut issues, mut seen, mut size) = (Vec::new(), HashSet::new(), 0);
+        let mut totals = HashSet::new();
         for _ in 0..MOST_PAGES {
             let (answer, json) = self.read_in_project(url.clone()).await?;
             let page = self.dialect.page(&url, &answer, json)?;
+            totals.extend(page.total);
             // Pages overlap when issues join the query while it is being read.
             for issue in page.issues.into_iter().filter(|issue| seen.insert(issue.id.clone())) {
                 size += issue.text.len();
@@ -78,7 +94,9 @@ impl<'a> Remote<'a> {
                 let limits = format!("{MOST_ISSUES} issues or {} MiB", MOST_TEXT >> 20);
                 return Err(Error::Invalid(format!("The query finds more than {limits}. Narrow it.")));
             }
-            let Some(next) = page.next else { return Ok(issues) };
+            let Some(next) = page.next else {
+                return Ok(totals.iter().all(|total| *total == issues.len()).then_some(issues));
+            };
             url = match url.join(&next) {
                 Ok(next) if next == url => break,
                 Ok(next) if next.origin() == url.origin() => next,
@@ -186,7 +204,13 @@ fn rate_limit(answer: &Answer, said: &str) -> Option<Duration> {
     // GitHub and GitLab give seconds since 1970. GitHub's counts only once nothing remains.
     let reset = answer.header("x-ratelimit-reset").filter(|_| is_spent).or(answer.header("ratelimit-reset"));
     let reset = reset.and_then(|seconds| DateTime::from_timestamp(seconds.parse().ok()?, 0));
+    let reset = reset.or_else(|| iso_time(answer.header("x-ratelimit-reset")?));
     is_limited.then(|| answer.retry_after().or(reset.map(wait_until)).unwrap_or(USUAL_WAIT))
+}
+
+/// Jira gives its reset in ISO 8601, with or without seconds.
+fn iso_time(given: &str) -> Option<DateTime<Utc>> {
+    given.parse().ok().or_else(|| Some(DateTime::parse_from_str(given, "%Y-%m-%dT%H:%M%#z").ok()?.to_utc()))
 }
 
 /// The words of an error, from wherever the services put them.

@@ -5,7 +5,7 @@ use utoipa::ToSchema;
 
 use super::remote::Remote;
 use super::services::Service;
-use super::{Tracker, follow, is_jira_project};
+use super::{Tracker, follow, is_jira_project, issues};
 use crate::changes::{Change, Entry};
 use crate::error::{Error, Result};
 use crate::jobs::{self, Task};
@@ -116,6 +116,18 @@ pub async fn save(access: &Access, id: Option<i64>, settings: TrackerSettings) -
     if twin.fetch_optional(change.db()).await?.is_some() {
         return Err(Error::Conflict(format!("{} is already a tracker of this project.", new.name())));
     }
+    // Ids are unique only within a site, so another site's issues would be taken for the linked ones.
+    let would_collide = sqlx::query_scalar!(
+        r#"SELECT EXISTS (SELECT FROM issues JOIN trackers ON id = tracker_id WHERE id = $1 AND url <> $2) AS "exists!""#,
+        new.id,
+        new.url
+    );
+    if would_collide.fetch_one(change.db()).await? {
+        return Err(Error::field(
+            "url",
+            "Items are linked to issues at the old address, so it cannot change. Add another tracker.",
+        ));
+    }
     let saved = sqlx::query_scalar!(
         r#"WITH edited AS (
                UPDATE trackers SET url = $4, project = $5, email = $6, token = $7, issue_type = $8, closes_incidents = $9,
@@ -136,7 +148,9 @@ pub async fn save(access: &Access, id: Option<i64>, settings: TrackerSettings) -
     );
     new.id = saved.fetch_optional(change.db()).await?.ok_or_else(|| super::no_such(new.id))?;
     jobs::enqueue(change.db(), project, Task::Follow, &[new.id], &new.queue(), follow::INTERVAL).await?;
-    mirrors::queue_all(&mut change, &new).await?;
+    issues::restore(change.db(), project, &new).await?;
+    let view = |tracker: &Tracker| (tracker.home(), tracker.email.clone(), tracker.token.clone());
+    mirrors::queue_all(&mut change, &new, old.as_ref().map(view) != Some(view(&new))).await?;
     let (action, verb) = if old.is_some() { ("tracker.edit", "Changed") } else { ("tracker.add", "Added") };
     let token = if old.is_some_and(|old| old.token != new.token) { ", with a new token" } else { "" };
     let closing = if new.closes_incidents { "; its issues close incidents" } else { "" };
@@ -144,7 +158,7 @@ pub async fn save(access: &Access, id: Option<i64>, settings: TrackerSettings) -
     change.commit(Entry::new(action, summary)).await.map(|()| new)
 }
 
-/// Its items stay, without their links to issues.
+/// Its items stay, without their links to issues until it is added again.
 pub async fn remove(access: &Access, id: i64) -> Result<()> {
     access.require(Role::Manager)?;
     let tracker = super::get(access, id).await?;
@@ -156,6 +170,7 @@ pub async fn remove(access: &Access, id: i64) -> Result<()> {
             text::quoted(&name)
         )));
     }
+    issues::shelve(change.db(), &tracker).await?;
     sqlx::query!("DELETE FROM trackers WHERE id = $1", id).execute(change.db()).await?;
     change.commit(Entry::new("tracker.remove", format!("Removed the tracker {}", tracker.name()))).await
 }

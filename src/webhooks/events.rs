@@ -120,13 +120,17 @@ pub(super) async fn catch_up(db: &mut PgConnection, id: i64) -> Result<()> {
         &wanted.map(|change| change.number).collect::<Vec<_>>()
     );
     let deliveries = deliveries.fetch_all(&mut *db).await?;
-    jobs::enqueue(
-        db,
-        webhook.project_id,
-        Task::Deliver,
-        &deliveries,
-        &format!("webhook {id}"),
-        Duration::ZERO,
-    )
-    .await
+    queue(db, webhook.project_id, id, &deliveries).await
+}
+
+/// Queues the deliveries that a pause has held back.
+pub(super) async fn resume(db: &mut PgConnection, project: i32, id: i64) -> Result<()> {
+    let held =
+        sqlx::query_scalar!("SELECT id FROM deliveries WHERE webhook_id = $1 AND state = 'pending'", id);
+    let held = held.fetch_all(&mut *db).await?;
+    queue(db, project, id, &held).await
+}
+
+async fn queue(db: &mut PgConnection, project: i32, id: i64, deliveries: &[i64]) -> Result<()> {
+    jobs::enqueue(db, project, Task::Deliver, deliveries, &format!("webhook {id}"), Duration::ZERO).await
 }

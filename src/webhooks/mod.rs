@@ -5,6 +5,7 @@ pub mod api;
 mod deliveries;
 pub mod events;
 pub mod pages;
+pub mod retention;
 pub mod sending;
 
 use base64::prelude::*;
@@ -134,6 +135,9 @@ async fn update(access: &Access, id: i64, settings: WebhookSettings) -> Result<W
     )
     .execute(change.db())
     .await?;
+    if old.paused && !settings.paused {
+        events::resume(change.db(), access.project_id(), id).await?;
+    }
     change.commit(Entry::new("webhook.edit", format!("Set webhook {id} {}", settings.summary()))).await?;
     get(access, id).await
 }

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use sha2::Sha256;
 
 use super::deliveries::State;
+use super::retention;
 use crate::app::App;
 use crate::changes::Instant;
 use crate::error::Result;
@@ -19,8 +20,6 @@ use crate::jobs::{Job, Next};
 
 const MOST_ATTEMPTS: i32 = 10;
 const MOST_ITEMS: i64 = 100;
-/// How many finished deliveries a webhook keeps.
-pub const LOG_LENGTH: i64 = 500;
 const ANSWER_LIMIT: usize = 4_096;
 
 pub(super) struct Message {
@@ -32,13 +31,15 @@ pub(super) struct Message {
     message_id: String,
     created_at: DateTime<Utc>,
     state: State,
+    paused: bool,
     url: String,
     secret: Vec<u8>,
 }
 
 pub async fn run(app: &App, job: &Job) -> Result<Next> {
     let message = Message::load(app, job.project_id, job.subject).await?;
-    let Some(message) = message.filter(|message| message.state == State::Pending) else {
+    // The end of a pause queues it again.
+    let Some(message) = message.filter(|message| message.state == State::Pending && !message.paused) else {
         return Ok(Next::Done);
     };
     let on_failure = if job.attempts < MOST_ATTEMPTS { State::Pending } else { State::Failed };
@@ -59,7 +60,7 @@ impl Message {
         let message = sqlx::query_as!(
             Self,
             r#"SELECT deliveries.id, deliveries.project_id, key AS project, webhook_id, change, message_id, created_at,
-                      state AS "state: State", url, secret
+                      state AS "state: State", paused, url, secret
                FROM deliveries JOIN webhooks ON webhooks.id = webhook_id JOIN projects ON projects.id = $1
                WHERE deliveries.project_id = $1 AND deliveries.id = $2"#,
             project,
@@ -109,12 +110,10 @@ impl Message {
 
     /// Tries once more, outside the schedule. A failure leaves any retries that are due in place.
     pub async fn attempt_now(&self, app: &App) -> Result<()> {
-        self.attempt(app, if self.state == State::Pending { State::Pending } else { State::Failed })
-            .await
-            .map(drop)
+        self.attempt(app, State::Pending).await.map(drop)
     }
 
-    /// Posts it and logs that. Returns its state, and how long the receiver asks to be left alone.
+    /// Posts it and logs that. Returns how it ended, and how long the receiver asks to be left alone.
     async fn attempt(&self, app: &App, on_failure: State) -> Result<(State, Duration)> {
         let (body, now) = (self.payload(app).await?.to_string(), Utc::now().timestamp());
         let headers = [
@@ -133,20 +132,16 @@ impl Message {
             Err(silence) => (on_failure, Some(silence.cause.clone())),
         };
         let answer = outcome.ok();
+        // What has once arrived stays delivered, and what has been given up does not wait again.
         sqlx::query!(
-            "WITH trimmed AS (
-                 DELETE FROM deliveries WHERE id IN (
-                     SELECT id FROM deliveries WHERE webhook_id = $5 AND state <> 'pending' AND id <> $1 ORDER BY id DESC OFFSET $6))
-             UPDATE deliveries SET state = $2, status = $3, cause = $4, attempts = attempts + 1, tried_at = now() WHERE id = $1",
+            "UPDATE deliveries SET state = CASE WHEN state = 'delivered' OR $2 = 'pending' THEN state ELSE $2 END,
+                 status = $3, cause = $4, attempts = attempts + 1, tried_at = now() WHERE id = $1",
             self.id,
             state as State,
             answer.as_ref().map(|answer| i32::from(answer.status.as_u16())),
-            cause,
-            self.webhook_id,
-            LOG_LENGTH - 1
-        )
-        .execute(&app.pool)
-        .await?;
+            cause
+        ).execute(&app.pool).await?;
+        retention::trim(&app.pool, self.webhook_id, Some(self.id)).await?;
         Ok((state, answer.and_then(|answer| answer.retry_after()).unwrap_or_default()))
     }
 }

@@ -161,12 +161,15 @@ fn an_answer_that_is_not_whole_is_a_failure() {
 #[test]
 fn no_request_is_made_until_a_rate_limit_has_passed() {
     let world = World::allowing("127.0.0.1");
-    let reset = (chrono::Utc::now().timestamp() + 7_200).to_string();
+    let later = chrono::Utc::now() + chrono::TimeDelta::hours(2);
+    let reset = later.timestamp().to_string();
     for (index, (service, status, headers)) in [
         ("github", 403, &[("x-ratelimit-remaining", "0"), ("x-ratelimit-reset", &reset)][..]),
         ("github", 403, &[("x-ratelimit-remaining", "9"), ("retry-after", "7200")]),
         ("gitlab", 429, &[("ratelimit-reset", &reset)]),
         ("jira_cloud", 429, &[("retry-after", "7200")]),
+        ("jira_cloud", 429, &[("x-ratelimit-reset", &later.format("%FT%TZ").to_string())]),
+        ("jira_cloud", 429, &[("x-ratelimit-reset", &later.format("%FT%RZ").to_string())]),
     ]
     .into_iter()
     .enumerate()
@@ -247,4 +250,152 @@ fn odd_text_from_a_tracker_is_kept_as_text() {
             "{path}"
         );
     }
+}
+
+fn wait_for_syncs(world: &World) {
+    eventually(|| world.column("/mirrors", "state").iter().all(|state| state == "synced"));
+}
+
+#[test]
+fn the_highest_grade_among_an_items_mirrors_counts() {
+    for (kind, item, field, lower) in [
+        ("incident", "/incidents/INC-1", "severity", "major"),
+        ("requirement", "/requirements/SHOP-1", "priority", "high"),
+    ] {
+        let (world, tracker, plain) = mirrored("jira_cloud", kind);
+        world.post(
+            "/mirrors",
+            json!({"name": "Strict", "tracker": 1, "kind": kind, "critical_labels": ["Data loss"]}),
+        );
+        wait_for_syncs(&world);
+        for (label, grade) in [("Data loss", "critical"), ("High", lower)] {
+            tracker.edit(1, |issue| issue.label = label.into());
+            world.post("/mirrors/2/sync", Value::Null);
+            world.post(&plain, Value::Null);
+            assert_eq!(world.get(item)[field], grade);
+        }
+    }
+}
+
+#[test]
+fn an_incident_that_was_set_aside_reopens_when_its_open_issue_gets_worse() {
+    let (world, tracker, sync) = mirrored("github", "incident");
+    for (before, label, after) in [
+        ("rejected", "trivial", "rejected"),
+        ("closed", "major", "open"),
+        ("rejected", "critical", "open"),
+        ("closed", "blocker", "closed"),
+    ] {
+        world.edit("/incidents/INC-1", json!({"status": before}));
+        tracker.edit(1, |issue| issue.label = label.into());
+        world.post(&sync, Value::Null);
+        assert_eq!(world.get("/incidents/INC-1")["status"], after, "{label}");
+    }
+}
+
+#[test]
+fn a_tracker_with_links_keeps_its_address() {
+    let (world, _tracker, _) = mirrored("github", "incident");
+    let other = Tracker::start("github");
+    world.call("PUT", "/trackers/1", other.settings()).refused(422, "url: Items are linked");
+}
+
+#[test]
+fn mirrors_lack_data_once_their_tracker_has_moved() {
+    let (world, old, new) =
+        (World::allowing("127.0.0.1"), Tracker::start("github"), Tracker::start("github"));
+    make_ready(&world);
+    old.mirror_in(&world, "incident");
+    world.call("PUT", "/trackers/1", old.settings()).ok();
+    expect(&world, INCIDENTS, "met", "0 open");
+    new.file("Theirs", "Blocker");
+    world.call("PUT", "/trackers/1", new.settings()).ok();
+    wait_for_syncs(&world);
+    expect(&world, INCIDENTS, "unmet", "1 open");
+    let changes = world.items("/changes");
+    let moved = changes.iter().find(|change| change["action"] == "tracker.edit").unwrap();
+    let then = world.get(&format!("/plans/P/gate?at={}", text(&moved["time"])));
+    assert_eq!(then["criteria"][INCIDENTS]["state"], "lacking_data");
+}
+
+#[test]
+fn an_issue_that_closes_between_pages_hides_no_other() {
+    for service in ["github", "gitlab", "jira_data_center"] {
+        let (world, tracker, sync) = mirrored(service, "incident");
+        let search = tracker.received().pop().unwrap();
+        for title in ["Second", "Third", "Fourth"] {
+            tracker.file(title, "");
+        }
+        let [first, stale @ ..] = [(); 4].map(|()| tracker.answer_to(&search));
+        tracker.edit(1, |issue| issue.closed = true);
+        tracker.once("created", first);
+        world.post(&sync, Value::Null);
+        assert_eq!(world.column("/incidents", "title"), ["Fourth", "Third", "Second", "First"], "{service}");
+
+        let mut second = search.clone();
+        second.query.extend([("page".into(), "2".into()), ("startAt".into(), "2".into())]);
+        for page in stale {
+            tracker.once("created", page);
+            tracker.once("created", tracker.answer_to(&second));
+        }
+        world.call("POST", &sync, Value::Null).refused(422, "do not add up");
+    }
+}
+
+#[test]
+fn what_was_read_before_a_rate_limit_is_kept() {
+    let (world, tracker, sync) = mirrored("github", "incident");
+    for title in ["Second", "Third", "Fourth"] {
+        tracker.file(title, "");
+    }
+    world.post(&sync, Value::Null);
+    (1..=4).for_each(|number| tracker.edit(number, |issue| issue.closed = true));
+    let states =
+        || [1, 2, 3, 4].map(|number| text(&world.get(&format!("/incidents/INC-{number}/issue"))["state"]));
+    let limit = |path| {
+        world.site.database.sql("UPDATE trackers SET resume_at = NULL");
+        tracker.once(path, answer(429, &[("retry-after", "7200")], Value::Null));
+    };
+    limit("/issues/2");
+    assert_eq!(world.post(&sync, Value::Null)["updated"], 1);
+    assert_eq!(states(), ["closed", "open", "open", "open"]);
+    tracker.once("/issues/2", answer(500, &[], Value::Null));
+    limit("/issues/4");
+    world.call("POST", "/trackers/1/sync", Value::Null).refused(429, "rate limit");
+    assert_eq!(states(), ["closed", "open", "closed", "open"]);
+}
+
+#[test]
+fn an_issue_whose_creation_went_unanswered_is_linked_by_its_backlink() {
+    for service in ["github", "jira_cloud"] {
+        let (world, tracker, sync) = mirrored(service, "incident");
+        world.add("incidents", "OUR_1", json!({}));
+        tracker.once("/issue", answer(504, &[], Value::Null));
+        world.call("POST", "/incidents/OUR_1/issue", Value::Null).refused(409, "may have been created");
+        let creation = tracker.received().pop().unwrap();
+        tracker.answer_to(&creation);
+        assert_eq!(world.post(&sync, Value::Null), json!({"created": 0, "updated": 1}));
+        let issue = world.get("/incidents/OUR_1/issue");
+        assert_eq!((&issue["key"], &issue["mirrored"]), (&json!(tracker.cite(2)), &json!(false)));
+        tracker.answer_to(&creation);
+        assert_eq!(world.post(&sync, Value::Null)["created"], 1, "a copied backlink hides no bug");
+    }
+}
+
+#[test]
+fn a_tracker_that_is_added_again_has_its_links_back() {
+    let (world, tracker, sync) = mirrored("gitlab", "incident");
+    world.delete(sync.trim_end_matches("/sync"));
+    world.delete("/trackers/1");
+    assert_eq!(world.get("/incidents/INC-1/issue"), Value::Null);
+    let other = Tracker::start("gitlab");
+    other.file("Elsewhere", "");
+    other.mirror_in(&world, "incident");
+    tracker.edit(1, |issue| issue.label = "critical".into());
+    tracker.mirror_in(&world, "incident");
+    assert_eq!(world.get("/incidents")["total"], 2);
+    assert_eq!(world.get("/incidents/INC-1")["severity"], "critical");
+    world.delete("/mirrors/3");
+    world.delete("/trackers/3");
+    assert_eq!(world.post("/incidents/INC-1/issue", Value::Null)["tracker"], 2);
 }

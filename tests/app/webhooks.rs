@@ -223,3 +223,49 @@ fn only_managers_see_and_set_webhooks() {
     );
     check("removing", "manager", |role| pages[role].submit("/webhooks/1/remove", &[]).status);
 }
+
+#[test]
+fn a_pause_holds_back_retries_until_it_ends() {
+    let (world, receiver, webhook) = hooked(&["items"]);
+    let pause = |paused: bool| {
+        world
+            .call("PUT", "/webhooks/1", json!({"url": webhook["url"], "events": ["items"], "paused": paused}))
+            .ok()
+    };
+    receiver.once("", answer(503, &[("retry-after", "7200")], Value::Null));
+    world.add("cases", "C", json!({}));
+    after_attempts(&world, 1);
+    pause(true);
+    world.hurry_jobs();
+    eventually(|| world.site.database.sql("SELECT kind FROM jobs").is_empty());
+    assert_eq!(receiver.received().len(), 1);
+    pause(false);
+    assert_eq!(after_attempts(&world, 2)["state"], "delivered");
+}
+
+#[test]
+fn deliveries_behind_a_stuck_receiver_expire_and_are_trimmed() {
+    let (world, receiver, _) = hooked(&["items"]);
+    let _pause = receiver.pause.blocking_write();
+    world.site.database.sql(
+        "INSERT INTO deliveries (project_id, webhook_id) SELECT project_id, id FROM webhooks, generate_series(1, 601);
+         INSERT INTO jobs SELECT project_id, 'deliver', id, 'webhook 1', now() FROM deliveries",
+    );
+    receiver.wait_for(1);
+    world.site.database.sql("UPDATE deliveries SET created_at = now() - interval '49 hours' WHERE id <= 600");
+    eventually(|| world.get("/deliveries")["total"] == 501);
+    assert_eq!(world.column("/deliveries?q=pending", "id"), ["601"]);
+    assert_eq!(world.get("/deliveries")["items"][1]["cause"], "It was given up after 48 hours.");
+    assert_eq!(world.site.database.sql("SELECT subject::text FROM jobs"), ["601"]);
+}
+
+#[test]
+fn what_has_arrived_stays_delivered_when_sending_it_again_fails() {
+    let (world, receiver, _) = hooked(&["items"]);
+    world.post("/webhooks/1/test", Value::Null);
+    for status in [500, 410] {
+        receiver.once("", answer(status, &[], Value::Null));
+        let again = world.post("/deliveries/1/redeliver", Value::Null);
+        assert_eq!((&again["state"], &again["status"]), (&json!("delivered"), &json!(status)));
+    }
+}

@@ -122,6 +122,7 @@ impl Dialect for Github {
         Ok(Page {
             issues: issues.map(|json| self.issue(json)).collect::<Result<_>>()?,
             next: next_link(answer),
+            total: Some(found.total_count),
         })
     }
 

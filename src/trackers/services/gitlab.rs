@@ -93,7 +93,11 @@ impl Dialect for Gitlab {
 
     fn page(&self, _: &Url, answer: &Answer, json: Value) -> Result<Page> {
         let issues = read::<Vec<Value>>(json)?.into_iter().map(|json| self.issue(json));
-        Ok(Page { issues: issues.collect::<Result<_>>()?, next: next_link(answer) })
+        Ok(Page {
+            issues: issues.collect::<Result<_>>()?,
+            next: next_link(answer),
+            total: answer.header("x-total").and_then(|total| total.parse().ok()),
+        })
     }
 
     fn creation(&self, tracker: &Tracker, title: &str, text: &str, link: &str) -> (String, Value) {

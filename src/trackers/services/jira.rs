@@ -156,6 +156,7 @@ impl Dialect for Jira {
         Ok(Page {
             issues: found.issues.into_iter().map(|json| self.issue(json)).collect::<Result<_>>()?,
             next,
+            total: found.total,
         })
     }
 

@@ -85,6 +85,8 @@ pub struct Issue {
 pub struct Page {
     pub issues: Vec<Issue>,
     pub next: Option<String>,
+    /// How many issues all pages have, where the service says so.
+    pub total: Option<usize>,
 }
 
 /// Its paths start at `root`.

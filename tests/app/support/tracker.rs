@@ -86,6 +86,11 @@ impl Tracker {
         json!({"service": self.service, "url": self.url, "project": project, "email": email, "token": TOKEN})
     }
 
+    /// What it would answer now to a request.
+    pub fn answer_to(&self, request: &Received) -> Response<String> {
+        serve(self.service, &mut self.issues.lock().unwrap(), request)
+    }
+
     /// Adds it to a project, and returns its id.
     pub fn add_to(&self, project: &Api) -> Value {
         project.post("/trackers", self.settings())["id"].clone()
@@ -201,7 +206,7 @@ fn page(service: &str, issues: &[Issue], request: &Received) -> Response<String>
     let linked = |body| answer(200, &[("link", &links)], body);
     match service {
         "github" => linked(json!({"total_count": found.len(), "incomplete_results": false, "items": shown})),
-        "gitlab" => linked(json!(shown)),
+        "gitlab" => answer(200, &[("link", &links), ("x-total", &found.len().to_string())], json!(shown)),
         "jira_cloud" if has_more => answer(
             200,
             &[],
