@@ -9,6 +9,7 @@ pub mod draft;
 mod go;
 mod head;
 mod input;
+pub mod items;
 mod json;
 mod junit;
 pub mod mutation;
