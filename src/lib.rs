@@ -48,6 +48,7 @@ mod starting_texts;
 mod testrail;
 mod text;
 mod trackers;
+mod transfers;
 mod transmittals;
 mod verdicts;
 mod waivers;

@@ -5,9 +5,9 @@ use serde_json::{Map, Value};
 use crate::changes::Change;
 use crate::error::{Error, Result};
 use crate::items::fields::{Field, Widget};
-use crate::items::store::{self, Weight};
-use crate::items::{Content, Glossary, Item, Kind, references, save};
-use crate::{inbox, incidents, kinds, text};
+use crate::items::store::Weight;
+use crate::items::{Content, Glossary, Item, Kind, references, save, save_many};
+use crate::{incidents, kinds, text};
 
 /// Those that change no link, and make no evidence stale.
 pub fn can_set(kind: Kind, field: &Field) -> bool {
@@ -116,14 +116,6 @@ pub async fn edit(
     for (item, content) in &linked {
         save::revise_within(change, item, content.0.clone(), false).await?;
     }
-    store::revise(change, kind, &edits, Weight::Slight).await?;
-    save::follow_short_fields(
-        change,
-        kind,
-        &edits.iter().map(|(item, content)| (item.id, &*item.content, content)).collect::<Vec<_>>(),
-    )
-    .await?;
-    inbox::tell_watchers(change, &edits.iter().map(|(item, _)| item.id).collect::<Vec<_>>(), "changed")
-        .await?;
-    Ok(linked.iter().chain(&edits).map(|(item, _)| item.key.clone()).collect())
+    save_many::revise_alike(change, kind, &edits, Weight::Slight).await?;
+Ok(linked.iter().chain(&edits).map(|(item, _)| item.key.clone()).collect())
 }

@@ -16,7 +16,7 @@ use crate::lists::columns;
 use crate::projects::{Access, Role};
 use crate::text;
 
-const FIELD_LIMIT: usize = 100;
+pub const FIELD_LIMIT: usize = 100;
 const CHOICE_LIMIT: usize = 500;
 const NAME_LIMIT: usize = 60;
 
@@ -79,7 +79,7 @@ impl CustomField {
 pub async fn all(db: &mut PgConnection, project: i32) -> Result<Vec<CustomField>> {
     let fields = sqlx::query_as!(
         CustomField,
-        r#"SELECT kind AS "kind: Kind", name, type AS "field_type: FieldType", choices, archived FROM custom_fields WHERE project_id = $1 ORDER BY since"#,
+        r#"SELECT kind AS "kind: Kind", name, type AS "field_type: FieldType", choices, archived FROM custom_fields WHERE project_id = $1 ORDER BY since, folded_name"#,
         project
     );
     Ok(fields.fetch_all(db).await?)
@@ -91,7 +91,7 @@ pub async fn set(access: &Access, mut field: CustomField) -> Result<CustomField>
     let mut change = Change::begin(access, Role::Manager).await?;
     field.name = text::required("name", &field.name, NAME_LIMIT)?;
     if !field.name.starts_with(char::is_alphanumeric)
-        || !field.name.chars().all(|letter| letter.is_alphanumeric() || " -_".contains(letter))
+        || !field.name.chars().all(fits_a_name)
     {
         return Err(Error::field("name", "Use letters, digits, spaces and hyphens."));
     }
@@ -134,9 +134,21 @@ pub async fn set(access: &Access, mut field: CustomField) -> Result<CustomField>
     if known.contains(&field) {
         return Ok(field);
     }
+store(&mut change, &field).await?;
+    let verb = if field.archived { "Archived" } else { "Set" };
+    change
+        .commit(Entry::new(
+            "project.custom_field",
+            format!("{verb} the custom field {} of {}", field.name, field.kind.collection()),
+        ))
+        .await?;
+    Ok(field)
+}
+
+pub async fn store(change: &mut Change<'_>, field: &CustomField) -> Result<()> {
     sqlx::query!(
         "INSERT INTO custom_fields VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (project_id, kind, folded_name) DO UPDATE SET choices = $6, archived = $7",
-        access.project_id(),
+        change.project_id(),
         field.kind as Kind,
         text::fold(&field.name),
         field.name,
@@ -147,13 +159,18 @@ pub async fn set(access: &Access, mut field: CustomField) -> Result<CustomField>
     )
     .execute(change.db())
     .await?;
-    change.cover(serde_json::to_vec(&field)?);
-    let verb = if field.archived { "Archived" } else { "Set" };
-    change
-        .commit(Entry::new(
-            "project.custom_field",
-            format!("{verb} the custom field {} of {}", field.name, field.kind.collection()),
-        ))
-        .await?;
-    Ok(field)
+    change.cover(serde_json::to_vec(field)?);
+Ok(())
+}
+
+fn fits_a_name(letter: char) -> bool {
+    letter.is_alphanumeric() || " -_".contains(letter)
+}
+
+/// The name closest to a column's that a custom field can have.
+pub fn nearest_name(kind: Kind, given: &str) -> String {
+    let words: Vec<&str> = given.split(|letter: char| letter == ' ' || !fits_a_name(letter)).filter(|word| !word.is_empty()).collect();
+    let name = words.join(" ").trim_start_matches(|letter: char| !letter.is_alphanumeric()).to_owned();
+    let name = if name.is_empty() || columns::is_built_in(kind, &name) { format!("Original {}", text::fold(&name)) } else { name };
+    name.chars().take(NAME_LIMIT).collect::<String>().trim_end().to_owned()
 }

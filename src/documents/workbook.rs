@@ -72,7 +72,7 @@ fn write<'a>(sheets: impl IntoIterator<Item = Sheet<'a>>) -> Result<Vec<u8>, Xls
             widths.resize(widths.len().max(line.len()), 0);
             for (column, value) in line.iter().enumerate() {
                 widths[column] = value.len().max(widths[column]);
-                sheet.write_string(row, column as u16, text::cut_middle(value, CELL_LIMIT, "…"))?;
+                sheet.write_string(row, column as u16, as_cell(value))?;
             }
             last = row;
         }
@@ -83,6 +83,10 @@ fn write<'a>(sheets: impl IntoIterator<Item = Sheet<'a>>) -> Result<Vec<u8>, Xls
         }
     }
     workbook.save_to_buffer()
+}
+
+pub fn as_cell(value: &str) -> Cow<'_, str> {
+    text::cut_middle(value, CELL_LIMIT, "…")
 }
 
 /// As many of a caption's words as fit.
@@ -108,7 +112,7 @@ pub fn csv(lines: impl Iterator<Item = Vec<String>>) -> Result<Vec<u8>> {
     Ok(writer.into_inner().map_err(|error| error.into_error())?)
 }
 
-/// A spreadsheet would take a cell that starts with one of these for a formula.
+/// A spreadsheet would take a cell that starts with one of these for a formula. An import takes one apostrophe off again.
 fn as_text(cell: &str) -> Cow<'_, str> {
-    if cell.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{cell}").into() } else { cell.into() }
+    if cell.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{cell}").into() } else { cell.into() }
 }

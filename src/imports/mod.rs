@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use utoipa::{IntoParams, ToSchema};
 
-use crate::attachments::of_results::Shelved;
+use crate::attachments::shelf::{Owner, Shelved};
 use crate::changes::{Change, Entry, Instant};
 use crate::error::{Error, Result};
 use crate::formats::Format;
@@ -211,7 +211,7 @@ fn place_attachments(
     let placed = attachments.iter().flat_map(|(test, name, hash)| {
         let own =
             origins.partition_point(|origin| origin < test)..origins.partition_point(|origin| origin <= test);
-        ids[own].iter().map(|result| Shelved { result: *result, name: name.clone(), hash: *hash })
+        ids[own].iter().map(|result| Shelved { owner: Owner::Result(*result), name: name.clone(), hash: *hash })
     });
     placed.collect()
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::attachments::of_results::Shelf;
+use crate::attachments::shelf::Shelf;
 use crate::causes::signature::Failure;
 use crate::error::{Error, Result};
 use crate::formats::{Entry, Format, Names, Source, SuiteError, TestResult};

@@ -14,6 +14,7 @@ pub mod pages;
 pub mod references;
 pub mod revisions;
 pub mod save;
+pub mod save_many;
 pub mod schema;
 pub mod store;
 

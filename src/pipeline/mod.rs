@@ -5,3 +5,4 @@ mod client;
 mod files;
 pub mod gate;
 pub mod import;
+pub mod items;

@@ -8,7 +8,7 @@ use utoipa::{IntoParams, ToSchema};
 
 use super::details::{self, Detail};
 use super::{Outcome, ResultId, blocks};
-use crate::attachments::{Attachment, of_results};
+use crate::attachments::{Attachment, shelf};
 use crate::error::{Error, Result};
 use crate::graph::{self, View};
 use crate::projects::Access;
@@ -83,7 +83,7 @@ pub struct Full {
 }
 
 pub async fn get(access: &Access, id: ResultId) -> Result<Full> {
-    let (graph, attachments) = (graph::now(access).await?, of_results::list(access, id).await?);
+    let (graph, attachments) = (graph::now(access).await?, shelf::of_result(access, id).await?);
     let (project, db) = (access.project_id(), &mut *access.connection().await?);
     let row = one(db, project, &graph, id).await?;
     let details =

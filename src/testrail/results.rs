@@ -10,7 +10,7 @@ use super::Caller;
 use super::cases::Case;
 use super::ids::{self, Numbered};
 use super::runs::Run;
-use crate::attachments::of_results;
+use crate::attachments::shelf;
 use crate::error::{Error, Result};
 use crate::formats::draft::Draft;
 use crate::imports::report::Report;
@@ -158,5 +158,5 @@ pub async fn attach(caller: &Caller, id: i64, request: Request) -> Result<Value>
     let (access, stored) = ids::get::<Stored>(caller, id / MOST_RESULTS).await?;
     let result = stored.results.get((id % MOST_RESULTS) as usize).and_then(|result| result.parse().ok());
     let result = result.ok_or_else(|| Error::NotFound(format!("There is no result {id}.")))?;
-    Ok(json!({"attachment_id": of_results::receive(&access, result, request).await?}))
+    Ok(json!({"attachment_id": shelf::receive(&access, result, request).await?}))
 }

@@ -107,7 +107,7 @@ fn custom_fields_are_checked_merged_exported_and_kept_when_archived() {
         .text();
     assert_eq!(
         csv,
-        "\u{feff}Key,Title,Note,Expert,Requirement,Verdict\nA,zebra,\"'=1+1, slow\",tina@example.test,R,Not run\n"
+        "\u{feff}Key,Title,Note,Expert,Requirement,Verdict,Revision,From project\nA,zebra,\"'=1+1, slow\",tina@example.test,R,Not run,1,p\n"
     );
     world
         .call(

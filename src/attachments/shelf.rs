@@ -1,4 +1,4 @@
-//! Files that come with imported results, such as screenshots.
+//! Files that come with imports, such as a result's screenshots.
 
 use std::io::{Read, Seek, SeekFrom, Write};
 use std::path::Path;
@@ -29,8 +29,10 @@ pub struct Shelf {
     contents: HashMap<[u8; 32], (u64, usize)>,
 }
 
-pub struct Shelved {
-    pub result: ResultId,
+#[derive(Clone, Copy)]
+pub enum Owner { Item(i32), Result(ResultId) }
+
+pub struct Shelved { pub owner: Owner,
     pub name: String,
     pub hash: [u8; 32],
 }
@@ -76,16 +78,21 @@ impl Shelf {
         let name = |file: &Shelved| {
             text::cut_middle(&text::one_line(&file.name.replace('\0', "")), 255, "…").into_owned()
         };
+        let owners = files.iter().map(|file| match file.owner {
+            Owner::Item(id) => (Some(id), None),
+            Owner::Result(id) => (None, Some(id.to_string())),
+        });
+        let (items, results): (Vec<_>, Vec<_>) = owners.unzip();
         sqlx::query!(
-            "INSERT INTO attachments (project_id, since, id, result, name, size, hash)
-             SELECT $1, $2, (SELECT coalesce(max(id), 0) FROM attachments WHERE project_id = $1) + number, result, name, size, hash
-             FROM unnest($3::text[], $4::text[], $5::bigint[], $6::bytea[]) WITH ORDINALITY AS new (result, name, size, hash, number)",
+            "INSERT INTO attachments (project_id, since, id, result, name, size, hash, item_id)
+             SELECT $1, $2, (SELECT coalesce(max(id), 0) FROM attachments WHERE project_id = $1) + number, result, name, size, hash, item
+             FROM unnest($3::text[], $4::text[], $5::bigint[], $6::bytea[], $7::integer[]) WITH ORDINALITY AS new (result, name, size, hash, item, number)",
             change.project_id(),
             change.number(),
-            &files.iter().map(|file| file.result.to_string()).collect::<Vec<_>>(),
+            &results as _,
             &files.iter().map(name).collect::<Vec<_>>(),
             &files.iter().map(|file| contents[&file.hash].1 as i64).collect::<Vec<_>>(),
-            &files.iter().map(|file| file.hash.to_vec()).collect::<Vec<_>>()
+            &files.iter().map(|file| file.hash.to_vec()).collect::<Vec<_>>(), &items as _
         )
         .execute(change.db())
         .await?;
@@ -93,7 +100,7 @@ impl Shelf {
     }
 }
 
-pub async fn list(access: &Access, result: ResultId) -> Result<Vec<Attachment>> {
+pub async fn of_result(access: &Access, result: ResultId) -> Result<Vec<Attachment>> {
     super::load(access, None, Some(result.to_string()), &[]).await
 }
 
@@ -102,12 +109,12 @@ pub async fn receive(access: &Access, result: ResultId, request: Request) -> Res
     access.require(Role::Tester)?;
     let files = Upload::receive(access.app(), request, None, SIZE_LIMIT).await?.only_files()?;
     let (known, mut shelf, mut new) =
-        (list(access, result).await?, Shelf::new(&access.app().spool_dir), vec![]);
+        (of_result(access, result).await?, Shelf::new(&access.app().spool_dir), vec![]);
     for file in files {
         let (name, hash) = (super::name_of(&file)?, file.hash);
         if !known.iter().any(|known| known.name == name && known.sha256 == hex::encode(hash)) {
             shelf.add(file.content)?;
-            new.push(Shelved { result, name, hash });
+            new.push(Shelved { owner: Owner::Result(result), name, hash });
         }
     }
     if !new.is_empty() {
@@ -118,5 +125,5 @@ pub async fn receive(access: &Access, result: ResultId, request: Request) -> Res
             .commit(Entry::new("attachment.add", format!("Attached {} to result {result}", names.join(", "))))
             .await?;
     }
-    Ok(list(access, result).await?.last().map(|file| file.id))
+    Ok(of_result(access, result).await?.last().map(|file| file.id))
 }
