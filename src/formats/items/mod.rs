@@ -1,6 +1,7 @@
 //! Readers of files of cases and requirements. They are pure, and all yield one type.
 
 mod html;
+pub mod sheets;
 
 use std::collections::BTreeMap;
 
