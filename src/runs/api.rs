@@ -30,7 +30,7 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(assign_lines))
         .routes(routes!(record_many))
         .routes(routes!(entries))
-        .routes(routes!(close, reopen))
+        .routes(routes!(close, reopen)).merge(super::offline::routes::api())
 }
 
 #[derive(Serialize, ToSchema)]

@@ -1,23 +1,23 @@
 //! Recording results by hand.
 
-use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::Deserialize;
 use utoipa::ToSchema;
 
 use super::CASES;
+use super::entering::{self, Entered};
 use super::lines::{self, Line};
-use crate::cases::{self, StepResult, measurements};
+use crate::cases::StepResult;
 use crate::changes::{Change, Entry, Why};
 use crate::error::{Error, Result};
 use crate::graph::{self, Seen, View};
-use crate::items::{self, Kind, revisions};
+use crate::items::{self, Kind};
 use crate::projects::{Access, Role};
-use crate::results::details::{Detail, Details};
+use crate::results::details::Detail;
 use crate::results::listing::{self, Row};
-use crate::results::record::{self, NewBatch, NewResult, Tests};
-use crate::results::{Outcome, ResultId, blocks, withdraw};
-use crate::{inbox, links, text};
+use crate::results::{Outcome, ResultId, withdraw};
+use crate::{links, text};
 
 #[derive(Default, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
@@ -43,7 +43,7 @@ pub struct Recording {
 }
 
 /// The result, and whether it is new.
-pub async fn record(access: &Access, run: &str, mut recording: Recording) -> Result<(Row, bool)> {
+pub async fn record(access: &Access, run: &str, recording: Recording) -> Result<(Row, bool)> {
     let mut change = Change::begin(access, Role::Tester).await?;
     let (project, graph, token) =
         (access.project_id(), change.graph().await?, text::name("token", recording.token.as_deref())?);
@@ -55,63 +55,16 @@ pub async fn record(access: &Access, run: &str, mut recording: Recording) -> Res
         lines::follow(&mut change, run.id, Some(case.id)).await?;
     }
     let own = lines::load(change.db(), project, run.id, Some(case.id)).await?;
-    let mut joined = own.first().map_or(change.number(), |line| line.joined);
-    if let Some(followed) = recording.revision.filter(|followed| *followed != case.revision_at(joined)) {
-        let made = sqlx::query_scalar!(
-            "SELECT change FROM revisions WHERE (project_id, item_id, number) = ($1, $2, $3)",
-            project,
-            case.id,
-            followed
-        );
-        let missing = || Error::field("revision", format!("{} has no revision {followed}.", case.key));
-        joined = made.fetch_optional(change.db()).await?.ok_or_else(missing)?;
-    }
-    let (outline, variant) = (
-        case.outline_at(joined).script(),
-        text::name("variant", recording.variant.as_deref())?.unwrap_or_default(),
-    );
-    let variant = match outline.rows.iter().find(|row| text::same(row, &variant)) {
-        Some(row) => row.clone(),
-        None if outline.rows.is_empty() => variant,
-        None => {
-            return Err(Error::field(
-                "variant",
-                format!(
-                    "Name a row of {}'s data set: {}.",
-                    case.key,
-                    text::cut_middle(&outline.rows.join(", "), 300, "…")
-                ),
-            ));
-        }
-    };
-    let script = match outline.measures || !recording.steps.is_empty() {
-        true => cases::script(
-            &revisions::read(change.db(), project, case.id, case.revision_at(joined)).await?.typed()?,
-            &variant,
-        ),
-        false => vec![],
-    };
-    let outcome = cases::judge(&script, &mut recording.steps, recording.outcome)?;
-    let duration_ms = recording
-        .duration_ms
-        .map(i32::try_from)
-        .transpose()
-        .map_err(|_| Error::field("duration_ms", "This is over 24 days."))?;
-    let detail = Detail {
-        comment: text::prose("comment", recording.comment.as_deref().unwrap_or_default())?,
-        steps: recording.steps,
-        ..Detail::default()
-    };
-    let line = own.iter().find(|line| line.variant == variant);
+let keep_failure = recording.keep_failure;
+let entered = entering::enter(&mut change, case, &own, recording).await?;
+let outcome = entered.outcome;
+    let line = own.iter().find(|line| line.variant == entered.variant);
     let worse = line.and_then(Line::outcome).filter(|earlier| earlier.is_bad() && *earlier < outcome);
-    if let Some(worse) = worse.filter(|_| recording.keep_failure) {
+    if let Some(worse) = worse.filter(|_| keep_failure) {
         return Err(Error::field("keep_failure", format!("Someone has recorded it as {worse} meanwhile.")));
     }
-    let attempt = line.map_or(0, |line| line.attempt) + 1;
-    let entered = Entered { outcome, detail: &detail, duration_ms, attempt };
-    let id = store(&mut change, &graph, &run, &[(case.id, &variant, joined)], entered).await?;
-    measurements::store(&mut change, case.id, &variant, id, script.iter().zip(&detail.steps)).await?;
-    if token.is_some() {
+    let id = entering::store(&mut change, &graph, &run, &[entered]).await?;
+if token.is_some() {
         sqlx::query!(
             "INSERT INTO receipts VALUES ($1, $2, $3, $4, $5)",
             project,
@@ -160,62 +113,6 @@ pub async fn undo(access: &Access, run: &str, token: &str) -> Result<()> {
     withdraw::result(access, id, Why::from(Some("Undone in the runner".into()))).await
 }
 
-/// What a tester entered, for one line or for many.
-struct Entered<'a> {
-    outcome: Outcome,
-    detail: &'a Detail,
-    duration_ms: Option<i32>,
-    attempt: i32,
-}
-
-/// Each of `lines` is a case, a variant, and when that case joined. Returns the id of the first result if it is the only one.
-async fn store(
-    change: &mut Change<'_>,
-    graph: &View,
-    run: &super::Placed,
-    lines: &[(i32, &str, i64)],
-    entered: Entered<'_>,
-) -> Result<ResultId> {
-    let (Entered { outcome, detail, duration_ms, attempt }, mut tests) = (entered, Tests::new(graph, true));
-    // A batch says as of which change its cases were run.
-    let mut groups: BTreeMap<i64, Vec<i32>> = BTreeMap::new();
-    lines.iter().for_each(|(case, variant, joined)| {
-        groups.entry(*joined).or_default().push(tests.id(*case, variant))
-    });
-    tests.store(change).await?;
-    let (range, mut batches) =
-        (groups.values().flatten().next().map_or(0, |test| blocks::range_of(*test)), Vec::new());
-    for (revisions_as_of, tests) in groups {
-        let mut details = Details::new(&change.access().app().spool_dir);
-        let detail = details.add(detail)?;
-        let results =
-            tests.into_iter().map(|test| NewResult { test, outcome, duration_ms, detail }).collect();
-        batches.push(NewBatch {
-            run,
-            job: "",
-            attempt,
-            by_hand: true,
-            executed_at: change.began(),
-            revisions_as_of,
-            results,
-            details,
-            suite_errors: &[],
-        });
-    }
-    let batch = record::store(change, graph, batches).await?;
-    lines::mark(
-        change,
-        run.id,
-        &lines.iter().map(|(case, variant, _)| (*case, *variant)).collect::<Vec<_>>(),
-        outcome,
-        attempt,
-        duration_ms,
-    )
-    .await?;
-    inbox::mentions::in_text(change, run.id, "", &detail.comment).await?;
-    Ok(ResultId { batch, range, slot: 1 })
-}
-
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct BulkRecording {
@@ -252,21 +149,11 @@ pub async fn record_many(access: &Access, run: &str, bulk: BulkRecording) -> Res
             ));
         }
     }
-    let detail = Detail {
-        comment: text::prose("comment", bulk.comment.as_deref().unwrap_or_default())?,
-        ..Detail::default()
-    };
-    let lines: Vec<_> =
-        chosen.iter().map(|Line { case, variant, joined, .. }| (*case, variant.as_str(), *joined)).collect();
-    store(
-        &mut change,
-        &graph,
-        &run,
-        &lines,
-        Entered { outcome: bulk.outcome, detail: &detail, duration_ms: None, attempt },
-    )
-    .await?;
-    let summary = format!("Recorded {} as {} in {key}", text::counted(lines.len(), "line"), bulk.outcome);
+    let detail = Arc::new(Detail { comment: text::prose("comment", bulk.comment.as_deref().unwrap_or_default())?, ..Detail::default() });
+let entered = |Line { case, variant, joined, .. }| Entered { case, variant, joined, outcome: bulk.outcome, detail: detail.clone(), duration_ms: None, attempt, script: vec![] };
+let lines: Vec<_> = chosen.into_iter().map(entered).collect();
+entering::store(&mut change, &graph, &run, &lines).await?;
+let summary = format!("Recorded {} as {} in {key}", text::counted(lines.len(), "line"), bulk.outcome);
     change
         .commit(Entry {
             why: Some(text::cut_middle(&detail.comment, 300, "…").into_owned()).into(),
@@ -296,7 +183,7 @@ pub async fn take_newest_revision(access: &Access, run: &str, case: &str) -> Res
         .await
 }
 
-fn active_case<'a>(graph: &'a View, key: &str) -> Result<Seen<'a>> {
+pub(super) fn active_case<'a>(graph: &'a View, key: &str) -> Result<Seen<'a>> {
     match graph.find(Kind::Case, key) {
         Some(case) if case.archived => Err(Error::field("case", format!("{} is archived.", case.key))),
         found => found.ok_or_else(|| Error::field("case", items::no_such(Some(Kind::Case), key))),

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 use utoipa::{IntoParams, ToSchema};
 
+use super::entering::Entered;
 use crate::changes::Change;
 use crate::error::{Error, Result};
 use crate::graph::{Outline, View};
@@ -164,24 +165,23 @@ pub async fn follow(change: &mut Change<'_>, run: i32, only: Option<i32>) -> Res
 }
 
 /// Notes new results on these cases and variants. A variant that is new takes the place of a case's plain line, if that has none.
-pub async fn mark(
-    change: &mut Change<'_>,
-    run: i32,
-    lines: &[(i32, &str)],
-    outcome: Outcome,
-    attempt: i32,
-    duration_ms: Option<i32>,
-) -> Result<()> {
-    let (cases, variants): (Vec<i32>, Vec<&str>) = lines.iter().copied().unzip();
-    sqlx::query!(
-        "WITH new AS (SELECT * FROM unnest($3::integer[], $4::text[]) AS new (case_id, variant)), gone AS (
+pub async fn mark(change: &mut Change<'_>, run: i32, all: &[Entered]) -> Result<()> {
+sqlx::query!(
+        "WITH new AS (SELECT * FROM unnest($3::integer[], $4::text[], $5::smallint[], $6::integer[], $7::integer[]) AS new (case_id, variant, outcome, attempt, duration_ms)),
+         gone AS (
              DELETE FROM run_lines WHERE project_id = $1 AND run_id = $2 AND variant = '' AND outcome IS NULL
                AND case_id IN (SELECT case_id FROM new GROUP BY case_id HAVING min(variant) <> '')
          )
-         INSERT INTO run_lines SELECT $1, $2, new.case_id, new.variant, place, joined, estimate_s, assignee, $5, $6, $7
+         INSERT INTO run_lines SELECT $1, $2, new.case_id, new.variant, place, joined, estimate_s, assignee, new.outcome, new.attempt, new.duration_ms
          FROM new, LATERAL (SELECT * FROM run_lines WHERE project_id = $1 AND run_id = $2 AND case_id = new.case_id LIMIT 1) sibling
-         ON CONFLICT (project_id, run_id, case_id, variant) DO UPDATE SET outcome = $5, attempt = $6, duration_ms = $7",
-        change.project_id(), run, &cases, &variants as _, outcome as i16, attempt, duration_ms
+         ON CONFLICT (project_id, run_id, case_id, variant) DO UPDATE SET outcome = excluded.outcome, attempt = excluded.attempt, duration_ms = excluded.duration_ms",
+        change.project_id(),
+        run,
+        &all.iter().map(|one| one.case).collect::<Vec<_>>(),
+        &all.iter().map(|one| one.variant.as_str()).collect::<Vec<_>>() as _,
+        &all.iter().map(|one| one.outcome as i16).collect::<Vec<_>>(),
+        &all.iter().map(|one| one.attempt).collect::<Vec<_>>(),
+        &all.iter().map(|one| one.duration_ms).collect::<Vec<_>>() as _
     )
     .execute(change.db())
     .await?;

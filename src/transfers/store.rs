@@ -22,17 +22,17 @@ pub async fn all(change: &mut Change<'_>, kind: Kind, entries: &[Entry], plan: &
     let glossary = Glossary::load(change.access(), change.db()).await?;
     let relations = Relations::new(change, kind, entries, &plan.targets).await?;
     let mut work = Work { kind, options, fitter: Fitter::new(kind, &glossary), glossary: &glossary, relations, done, doubts, shown: [0; 4] };
-    let mut origins = Vec::new();
+    let (project, mut origins) = (change.project_id(), Vec::new());
     for first in (0..entries.len()).step_by(AT_A_TIME) {
         let some = first..entries.len().min(first + AT_A_TIME);
         let ids: Vec<i32> = plan.targets[some.clone()].iter().filter_map(|target| target.item).collect();
-        let items: HashMap<i32, Item> = store::load(change.project_id(), change.db(), &ids).await?.into_iter().map(|item| (item.id, item)).collect();
+        let items: HashMap<i32, Item> = store::load(project, change.db(), &ids).await?.into_iter().map(|item| (item.id, item)).collect();
         let mut writes = Writes::default();
         for index in some {
             let (entry, target) = (&entries[index], &plan.targets[index]);
             let item = target.item.map(|id| &items[&id]);
             let exported = match (item.filter(|_| target.is_own), entry.revision) {
-                (Some(item), Some(revision)) if (1..item.revision).contains(&revision) => Some(revisions::read(change.db(), change.access().project_id(), item.id, revision).await?),
+                (Some(item), Some(revision)) if (1..item.revision).contains(&revision) => Some(revisions::read(change.db(), project, item.id, revision).await?),
                 _ => None,
             };
             let Some(said) = work.take(index, entry, target, item, exported.as_ref(), &mut writes)? else { continue };
