@@ -15,9 +15,12 @@ const SAMPLE: usize = 1 << 16;
 
 pub fn read(bytes: &[u8]) -> Result<Grid> {
     let text = decoded(bytes);
-    if text.contains('\0')
-        || ["%PDF", "<?xml", "<!DOCTYPE", "<html"].iter().any(|start| text.starts_with(start))
-    {
+    if text.contains('\0') {
+        return Err(Error::Invalid(
+            "This is not a spreadsheet: it holds the character NUL. Save it as XLSX or CSV in UTF-8.".into(),
+        ));
+    }
+    if ["%PDF", "<?xml", "<!DOCTYPE", "<html"].iter().any(|start| text.starts_with(start)) {
         return Err(Error::Invalid(
             "This is not a spreadsheet. Save it as XLSX, ODS or CSV in UTF-8.".into(),
         ));

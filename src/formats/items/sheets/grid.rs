@@ -3,8 +3,9 @@
 use super::{delimited, workbook};
 use crate::error::{Error, Result};
 
-pub const CELL_LIMIT: usize = 20_000_000;
+const CELL_LIMIT: usize = 20_000_000;
 pub const BYTE_LIMIT: u64 = 1 << 30;
+const ROW_LIMIT: usize = 2_000_000;
 const COLUMN_LIMIT: usize = 16_384;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +30,7 @@ pub fn grids(bytes: &[u8]) -> Result<(&'static str, Vec<Grid>)> {
 #[derive(Default)]
 pub struct Filler {
     rows: Vec<(usize, Vec<String>)>,
+    lines: usize,
     cells: usize,
     bytes: u64,
 }
@@ -42,6 +44,12 @@ impl Filler {
             return Err(Error::TooLarge(format!("Line {line} has more than {COLUMN_LIMIT} columns.")));
         }
         if self.rows.last().is_none_or(|(last, _)| *last != line) {
+            self.lines += 1;
+            if self.lines > ROW_LIMIT {
+                return Err(Error::TooLarge(
+                    "This spreadsheet has more than 2 million rows. Split it.".into(),
+                ));
+            }
             self.rows.push((line, Vec::new()));
         }
         let last = self.rows.len() - 1;

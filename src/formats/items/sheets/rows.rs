@@ -156,6 +156,9 @@ fn identify(table: &Table, row: &[String], entry: &mut Entry) {
     let key = table.joined(row, "key", "-");
     entry.is_key = !key.is_empty();
     entry.id = one_line(&if entry.is_key { key } else { table.joined(row, "id", "-") }).into();
+    if !matches!(table.tool, Tool::Casebook | Tool::Unknown) {
+        entry.id.truncate(values::whole(&entry.id).len());
+    }
     if table.tool == Tool::Qase && entry.id.parse::<u64>().is_ok() {
         entry.id.insert_str(0, "Q-");
     }

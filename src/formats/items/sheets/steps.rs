@@ -88,10 +88,11 @@ fn listed(cells: &Cells, tool: Tool) -> Option<Vec<Cells>> {
     for (part, cell) in cells.iter().enumerate() {
         let items = match part {
             ACTION => Some(actions.clone()),
-            EXPECTED | DATA => numbered(cell, |last, number| last < number && number <= count),
+            EXPECTED | DATA => numbered(cell, |last, number| last < number)
+                .filter(|items| items.iter().all(|(number, _)| *number <= count)),
             _ => None,
         };
-        // What has no number is needed at the start if it is data, and otherwise holds at the end.
+        // What cannot be paired is needed at the start if it is data, and otherwise holds at the end.
         for (number, text) in items.unwrap_or_else(|| vec![(if part == DATA { 1 } else { count }, cell)]) {
             steps[number - 1][part] = if tool == Tool::Qase { unquoted(text) } else { text.to_owned() };
         }

@@ -98,13 +98,16 @@ impl Table {
         row: &'a [String],
         role: &str,
     ) -> impl Iterator<Item = (&'a Head, &'a str)> + use<'a> {
-        let values = self.columns(role).iter().map(|&column| (&self.heads[column], cell(row, column)));
+        let values = self
+            .columns(role)
+            .iter()
+            .map_while(|&column| Some((&self.heads[column], row.get(column)?.as_str())));
         values.filter(|(_, value)| !value.is_empty())
     }
 
     pub fn joined<'a>(&'a self, row: &'a [String], role: &str, between: &str) -> Cow<'a, str> {
         let values = self.values(row, role).map(|(_, value)| Cow::from(value));
-        values.reduce(|all, value| [&all, between, &value].concat().into()).unwrap_or_default()
+        values.reduce(|all, value| (all.into_owned() + between + &value).into()).unwrap_or_default()
     }
 
     pub fn place(&self, line: usize) -> String {

@@ -41,6 +41,11 @@ pub fn list(value: &str) -> impl Iterator<Item = &str> {
     value.split([',', ';', '\n', '，', '、']).map(str::trim).filter(|entry| !entry.is_empty())
 }
 
+/// Data tools write 12 as 12.0 in a column that has gaps.
+pub fn whole(value: &str) -> &str {
+    value.strip_suffix(".0").filter(|number| number.parse::<u64>().is_ok()).unwrap_or(value)
+}
+
 pub fn flag(value: &str) -> Option<bool> {
     match &*fold(value) {
         "yes" | "y" | "true" | "x" | "1" | "ja" | "oui" | "sí" | "是" => Some(true),
@@ -94,11 +99,12 @@ fn priority(value: &str, tool: Tool) -> &str {
         Tool::Qase if value == "undefined" => return "",
         _ => &[],
     };
-    if let Ok(number) = value.parse::<usize>() {
+    if let Ok(number) = whole(value).parse::<usize>() {
         return scale.get(number.wrapping_sub(1)).unwrap_or(&value);
     }
     let word =
         fold(value.trim_start_matches(|letter: char| letter.is_ascii_digit() || " -.".contains(letter)));
+    let word = word.trim_end_matches('.');
     PRIORITIES
         .iter()
         .find(|(_, words)| words.split('|').any(|known| known == word))

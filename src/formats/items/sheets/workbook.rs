@@ -2,9 +2,11 @@
 
 use std::fmt::Display;
 use std::io::{self, BufReader, Cursor, Read};
+use std::sync::LazyLock;
 
 use calamine::{Data, ExcelDateTime, Ods, Reader, Xls, Xlsx, XlsxError};
 use quick_xml::events::{BytesStart, Event};
+use regex::bytes::Regex;
 use zip::ZipArchive;
 
 use super::grid::{BYTE_LIMIT, Filler, Grid, check_bytes, check_cells};
@@ -33,6 +35,7 @@ pub fn zipped(bytes: &[u8]) -> Result<(&'static str, Vec<Grid>)> {
 }
 
 pub fn xls(bytes: &[u8]) -> Result<Vec<Grid>> {
+    check_cells(xls_area(bytes))?;
     guarded(|| whole::<Xls<_>>(bytes))
 }
 
@@ -101,6 +104,21 @@ fn date(moment: &ExcelDateTime) -> String {
             format!("{year}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}")
         }
     }
+}
+
+/// The cells that the sheets of an XLS declare, all of which calamine would allocate.
+fn xls_area(bytes: &[u8]) -> usize {
+    // The record that begins a sheet, and the next that gives its first and last row and column.
+    static DIMENSIONS: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?s-u)\x09\x08\x10\x00\x00\x06\x10\x00.*?\x00\x02\x0E\x00(.{4})(.{4})(.{2})(.{2})")
+            .unwrap()
+    });
+    let number = |bytes: &[u8]| bytes.iter().rev().fold(0, |number, byte| number << 8 | u32::from(*byte));
+    let areas = DIMENSIONS.captures_iter(bytes).map(|found| {
+        let [top, bottom, _, right] = found.extract().1.map(number);
+        (bottom.wrapping_sub(top) as usize).saturating_mul(right as usize)
+    });
+    areas.fold(0, usize::saturating_add)
 }
 
 /// The cells in the rectangles around each sheet's values, all of which calamine would allocate.

@@ -92,6 +92,16 @@ fn an_ods_is_read_unless_it_spans_too_much() {
 }
 
 #[test]
+fn an_xls_that_declares_too_much_is_refused_unread() {
+    let file = |rows: u32| {
+        let start = b"\xD0\xCF\x11\xE0\x09\x08\x10\x00\x00\x06\x10\x00\x00\x02\x0E\x00\0\0\0\0";
+        [&start[..], &rows.to_le_bytes(), b"\0\0\xFF\0"].concat()
+    };
+    assert!(matches!(grids(&file(1 << 24)), Err(Error::TooLarge(_))));
+    assert!(refusal(file(9)).contains("damaged"));
+}
+
+#[test]
 fn too_many_items_or_columns_are_refused() {
     for file in [format!("Title\n{}", "a\n".repeat(200_001)), format!("Title{}a", ",".repeat(20_000))] {
         assert!(matches!(read(file.as_bytes(), &CASES), Err(Error::TooLarge(_))));
