@@ -1,11 +1,25 @@
 //! Readers of files of cases and requirements. They are pure, and all yield one type.
 
+mod archive;
+mod collect;
+mod document;
+mod files;
+pub mod gherkin;
 mod html;
+mod markdown;
+pub mod reqif;
+mod testlink;
+mod testrail;
+#[cfg(test)]
+mod tests;
+mod tree;
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 use utoipa::ToSchema;
+
+pub use self::document::read_document;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Wanted {
