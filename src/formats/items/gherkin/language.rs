@@ -91,6 +91,8 @@ impl Language {
         {
             return Line::Title(*kind, name.trim());
         }
+        // Text that is copied from a web page has no-break spaces.
+        let line = line.replace('\u{a0}', " ");
         let roles = [
             (Role::Action, &self.given),
             (Role::Action, &self.when),

@@ -90,6 +90,11 @@ fn an_edited_case_is_still_gherkin() {
 }
 
 #[test]
+fn a_no_break_space_may_follow_a_keyword() {
+    assert_eq!(steps(&placeless("Feature: A\nScenario: B\nGiven\u{a0}c")[0]), [["Given\u{a0}c", ""]]);
+}
+
+#[test]
 fn damage_is_refused_with_its_line() {
     for (rest, message) in [
         ("oops", "Line 4: Expected a step or the next scenario, but found “oops”."),
