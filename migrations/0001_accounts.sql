@@ -7,12 +7,14 @@ CREATE TABLE instance (
 );
 
 CREATE TABLE users (
-    id integer GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    -- Random, because hashes name people by it: a project takes its people's ids along to another instance.
+    id integer PRIMARY KEY DEFAULT 1 + floor(random() * 2147483646),
     email text NOT NULL UNIQUE,
     name text NOT NULL,
     password_hash text,
     admin boolean NOT NULL,
-    erased boolean NOT NULL DEFAULT false
+    erased boolean NOT NULL DEFAULT false,
+    created_at timestamptz NOT NULL DEFAULT clock_timestamp()
 );
 
 CREATE TABLE sessions (

@@ -10,6 +10,8 @@ use sqlx::PgPool;
 
 use crate::accounts::{self, invitations, tokens};
 use crate::app::App;
+use crate::archives::backup;
+use crate::archives::commands::ProjectCommand;
 use crate::database::{self, cluster};
 use crate::documents::paper;
 use crate::outbound::{Allowed, Outbound};
@@ -60,6 +62,13 @@ enum Command {
     Token(TokenCommand),
     /// Add the demonstration project
     Demo,
+    /// Write the whole instance, with its attachments, to a file
+    Backup { file: PathBuf },
+    /// Fill an empty instance from a backup
+    Restore { file: PathBuf },
+    /// Move a project between instances
+    #[command(subcommand)]
+    Project(ProjectCommand),
     /// Send test reports to a running server
     Import(Box<ImportCommand>),
     /// Check a plan's exit criteria on a running server: exits 0 if they are met, 1 if not, 2 if it could not ask
@@ -166,6 +175,9 @@ async fn administer(app: &App, command: Command) -> Result<()> {
         Command::Token(TokenCommand::Add { email, terms }) => {
             tokens::add(app, &accounts::by_email(app, &email).await?, &terms).await?.token
         }
+        Command::Backup { file } => backup::take(app, &file).await?,
+        Command::Restore { file } => backup::restore(app, &file).await?,
+        Command::Project(command) => command.run(app).await?,
         Command::Demo => {
             let owner = accounts::first_administrator(app).await?;
             format!("{}/p/{}", app.url, demo::load(app, &owner).await?)

@@ -8,6 +8,7 @@ pub mod formats;
 mod accounts;
 mod app;
 mod approvals;
+mod archives;
 mod attachments;
 mod baselines;
 mod builds;

@@ -126,6 +126,7 @@ fn pages() -> Router<App> {
         .merge(waivers::pages::routes());
     Router::new()
         .merge(accounts::pages::routes())
+        .merge(archives::pages::routes())
         .merge(inbox::pages::routes())
         .merge(projects::pages::routes())
         .nest("/p/{project}", project)
@@ -168,6 +169,7 @@ fn api() -> OpenApiRouter<App> {
         .merge(waivers::api::routes());
     let all = OpenApiRouter::new()
         .merge(accounts::api::routes())
+        .merge(archives::api::routes())
         .merge(inbox::api::routes())
         .merge(projects::api::routes());
     OpenApiRouter::new().nest("/api/v1", all.nest("/projects/{project}", project))

@@ -105,7 +105,7 @@ pub async fn by_email(app: &App, email: &str) -> Result<User> {
 pub async fn first_administrator(app: &App) -> Result<User> {
     sqlx::query_as!(
         User,
-        r#"SELECT id, email, name, admin, 0::bigint AS "unread!" FROM users WHERE admin ORDER BY id LIMIT 1"#
+        r#"SELECT id, email, name, admin, 0::bigint AS "unread!" FROM users WHERE admin ORDER BY created_at LIMIT 1"#
     )
     .fetch_optional(&app.pool)
     .await?

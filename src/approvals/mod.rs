@@ -141,7 +141,7 @@ async fn load(db: &mut PgConnection, project: i32, ids: &[i32]) -> Result<Vec<Re
         Signature,
         r#"SELECT review_id, user_id, change, coalesce(signatures.name, users.name) AS "name!", approves, role, meaning,
                   (SELECT time FROM changes WHERE project_id = $1 AND number = change) AS time
-           FROM signatures JOIN users ON users.id = user_id WHERE project_id = $1 AND review_id = ANY($2) ORDER BY change, user_id"#,
+           FROM signatures JOIN users ON users.id = user_id WHERE project_id = $1 AND review_id = ANY($2) ORDER BY change, users.created_at"#,
         project,
         ids
     )

@@ -14,6 +14,7 @@ use chrono::{DateTime, Utc};
 use object_store::ObjectStoreExt;
 use object_store::path::Path;
 use serde::Serialize;
+use sqlx::PgConnection;
 use utoipa::ToSchema;
 
 use crate::accounts::Admin;
@@ -57,8 +58,21 @@ pub fn folder(project: i32) -> Path {
     Path::from(project.to_string())
 }
 
+pub fn location_in(project: i32, hash: &[u8]) -> Path {
+    Path::from(format!("{}/{}", folder(project), hex::encode(hash)))
+}
+
 fn location(access: &Access, hash: &[u8]) -> Path {
-    Path::from(format!("{}/{}", folder(access.project_id()), hex::encode(hash)))
+    location_in(access.project_id(), hash)
+}
+
+/// The project and the hash of each file that one project has in the store, or that all have.
+pub async fn stored_files(db: &mut PgConnection, project: Option<i32>) -> Result<Vec<(i32, Vec<u8>)>> {
+    let files = sqlx::query!(
+        "SELECT DISTINCT project_id, hash FROM attachments WHERE ($1::integer IS NULL OR project_id = $1) AND NOT purged ORDER BY 1, 2",
+        project
+    );
+    Ok(files.map(|file| (file.project_id, file.hash)).fetch_all(db).await?)
 }
 
 /// Attaches the files in a request's body.

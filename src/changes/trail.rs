@@ -5,6 +5,7 @@ use foldhash::HashMap;
 use futures_util::{Stream, TryStreamExt};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use sqlx::PgConnection;
 use utoipa::{IntoParams, ToSchema};
 
 use crate::error::Result;
@@ -131,15 +132,15 @@ pub struct ChainCheck {
     pub hash: String,
 }
 
-fn links(access: &Access, until: i64) -> impl Stream<Item = sqlx::Result<Link>> + Unpin {
+fn links(db: &mut PgConnection, project: i32, until: i64) -> impl Stream<Item = sqlx::Result<Link>> + Unpin {
     sqlx::query_as!(
         Link,
         "SELECT number, time, user_id, action, item_id, person_id, summary, reason, content_hash, hash
          FROM changes WHERE project_id = $1 AND number <= $2 ORDER BY number",
-        access.project_id(),
+        project,
         until
     )
-    .fetch(access.pool())
+    .fetch(db)
 }
 
 /// The trail up to a change, as lines of JSON with all that its hashes are made of.
@@ -152,11 +153,16 @@ pub async fn export(access: &Access, until: i64) -> Result<String> {
         });
         format!("{entry}\n")
     };
-    Ok(links(access, until).map_ok(line).try_collect::<Vec<_>>().await?.concat())
+    let mut db = access.connection().await?;
+    Ok(links(&mut db, access.project_id(), until).map_ok(line).try_collect::<Vec<_>>().await?.concat())
 }
 
 pub async fn check(access: &Access) -> Result<ChainCheck> {
-    let mut links = links(access, i64::MAX);
+    check_project(&mut *access.connection().await?, access.project_id()).await
+}
+
+pub async fn check_project(db: &mut PgConnection, project: i32) -> Result<ChainCheck> {
+    let mut links = links(db, project, i64::MAX);
     let (mut changes, mut previous, mut broken_at) = (0, vec![], None);
     while let Some(link) = links.try_next().await? {
         if link.hash_after(&previous) != link.hash {

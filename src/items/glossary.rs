@@ -56,6 +56,7 @@ impl Glossary {
                FROM users LEFT JOIN members ON (project_id, user_id) = ($1, id)
                WHERE id = ANY(array(SELECT user_id FROM members WHERE project_id = $1
                                     UNION SELECT person_id FROM changes WHERE project_id = $1 AND person_id IS NOT NULL
+                                    UNION SELECT user_id FROM changes WHERE project_id = $1 AND number = 1
                                     UNION SELECT $2))
                ORDER BY lower(name), id"#,
             project,

@@ -9,6 +9,7 @@ mod purge;
 pub mod settings;
 
 use serde::{Deserialize, Serialize};
+use sqlx::PgConnection;
 use utoipa::ToSchema;
 
 pub use access::{Access, Role};
@@ -39,6 +40,17 @@ pub struct NewProject {
 
 /// Creates a project, with its creator as its manager.
 pub async fn create(app: &App, user: &User, new: NewProject) -> Result<Access> {
+    let mut transaction = app.pool.begin().await?;
+    let access = reserve(app, &mut transaction, user, new).await?;
+    let mut change = Change::within(transaction, &access).await?;
+    settings::store(&mut change, &settings::Settings::default()).await?;
+    let summary = format!("Created the project {}", text::quoted(&access.project().name));
+    change.commit(Entry::new("project.create", summary)).await?;
+    Ok(access)
+}
+
+/// A project with a manager and no records yet, in the caller's transaction.
+pub async fn reserve(app: &App, db: &mut PgConnection, user: &User, new: NewProject) -> Result<Access> {
     let name = text::required("name", &new.name, text::NAME_LIMIT)?;
     let key = text::fold(&text::required("key", &new.key, 50)?);
     if !key.starts_with(|letter: char| letter.is_ascii_alphanumeric())
@@ -46,7 +58,6 @@ pub async fn create(app: &App, user: &User, new: NewProject) -> Result<Access> {
     {
         return Err(Error::field("key", "Use letters from a to z, digits and hyphens, such as `payments`."));
     }
-    let mut transaction = app.pool.begin().await?;
     sqlx::query!(
         "WITH made AS (INSERT INTO projects (key, name) VALUES ($1, $2) ON CONFLICT DO NOTHING RETURNING id)
          INSERT INTO members SELECT id, $3, 'manager' FROM made RETURNING project_id",
@@ -54,16 +65,10 @@ pub async fn create(app: &App, user: &User, new: NewProject) -> Result<Access> {
         name,
         user.id
     )
-    .fetch_optional(&mut *transaction)
+    .fetch_optional(&mut *db)
     .await?
     .ok_or_else(|| Error::Conflict(format!("There is already a project with the key {key}.")))?;
-    let access = Access::check(app, &mut *transaction, user, &key).await?;
-    let mut change = Change::within(transaction, &access).await?;
-    settings::store(&mut change, &settings::Settings::default()).await?;
-    change
-        .commit(Entry::new("project.create", format!("Created the project {}", text::quoted(&name))))
-        .await?;
-    Ok(access)
+    Access::check(app, db, user, &key).await
 }
 
 /// The projects that a user can open.

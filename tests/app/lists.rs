@@ -122,7 +122,11 @@ fn custom_fields_are_checked_merged_exported_and_kept_when_archived() {
     let document = sections(&world, "/cases/A");
     assert_eq!(
         ["Team", "Cost", "Expert"].map(|label| fact(&document, label)),
-        ["Core", "2.5", "Erased user 2"]
+        [
+            "Core",
+            "2.5",
+            &format!("Erased user {}", world.site.database.sql("SELECT id::text FROM users WHERE erased")[0])
+        ]
     );
 }
 

@@ -3,6 +3,7 @@
 mod accounts;
 mod approvals;
 mod archives;
+mod backups;
 mod browser;
 mod cases;
 mod causes;

@@ -80,6 +80,7 @@ fn each_call_takes_its_role() {
         ("manager", "PUT", "/starting-texts/plans", json!({"text": "Ours"})),
         ("manager", "POST", "/waivers", json!({"subjects": [{"case": "C"}], "reason": "Known"})),
         ("manager", "DELETE", "/waivers/1", none.clone()),
+        ("manager", "GET", "/archive", none.clone()),
         ("manager", "DELETE", "/environments/linux", none.clone()),
         ("manager", "PATCH", "/settings", json!({"silent_days_imported": 7})),
         ("manager", "PUT", "/members/admin@example.test", json!({"role": "viewer"})),
@@ -105,6 +106,7 @@ fn each_form_takes_its_role() {
         ("viewer", "/matrix"),
         ("viewer", "/runs/RUN"),
         ("viewer", "/settings"),
+        ("manager", "/archive"),
         ("tester", "/cases/new"),
         ("tester", "/cases/C/edit"),
     ] {

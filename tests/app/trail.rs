@@ -51,8 +51,9 @@ fn hashes_are_as_documented_and_cover_the_stored_content() {
     let changes = world.items("/changes");
     let time = chrono::DateTime::parse_from_rfc3339(&text(&changes[0]["time"])).unwrap().timestamp_micros();
     let content = hex::encode(Sha256::digest(Sha256::digest(&stored)));
+    let user = &world.site.database.sql("SELECT id::text FROM users")[0];
     let line = format!(
-        "{}\n2\n{time}\n1\nitem.create\n1\n0\n{content}\n\nCreated the case C",
+        "{}\n2\n{time}\n{user}\nitem.create\n1\n0\n{content}\n\nCreated the case C",
         text(&changes[1]["hash"])
     );
     assert_eq!(changes[0]["hash"], hex::encode(Sha256::digest(line)));
@@ -78,13 +79,14 @@ fn erasing_a_person_leaves_the_chain_whole() {
     tester.add("cases", "C", json!({}));
     world.admin.delete("/users/leaver@example.test");
     tester.call("GET", "/cases", Value::Null).refused(401, "token");
-    assert_eq!(world.column("/changes", "summary")[0], "Removed the member Erased user 2");
+    let id = &world.site.database.sql("SELECT id::text FROM users WHERE erased")[0];
+    assert_eq!(world.column("/changes", "summary")[0], format!("Removed the member Erased user {id}"));
     assert!(!world.get("/changes").to_string().contains("leaver"));
     assert_eq!(
         (&world.get("/cases/C")["author"], &world.get("/changes/check")["broken_at"]),
-        (&json!("Erased user 2"), &Value::Null)
+        (&json!(format!("Erased user {id}")), &Value::Null)
     );
-    assert_eq!(world.admin.column("/purges", "summary"), ["Erased the name and email of user 2"]);
+    assert_eq!(world.admin.column("/purges", "summary"), [format!("Erased the name and email of user {id}")]);
     world.admin.call("DELETE", "/users/admin@example.test", Value::Null).refused(409, "yourself");
 }
 
