@@ -10,6 +10,8 @@ use sqlx::PgPool;
 
 use crate::accounts::{self, invitations, tokens};
 use crate::app::App;
+use crate::archives::backup;
+use crate::archives::commands::ProjectCommand;
 use crate::database::{self, cluster};
 use crate::documents::paper;
 use crate::outbound::{Allowed, Outbound};
@@ -62,6 +64,13 @@ enum Command {
     Token(TokenCommand),
     /// Add the demonstration project
     Demo,
+    /// Write the whole instance, with its attachments, to a file
+    Backup { file: PathBuf },
+    /// Fill an empty instance from a backup
+    Restore { file: PathBuf },
+    /// Move a project between instances
+    #[command(subcommand)]
+    Project(ProjectCommand),
     /// Send test reports to a running server
     Import(Box<ImportCommand>),
     /// Send a file of cases to a running server
@@ -174,6 +183,9 @@ async fn administer(app: &App, command: Command) -> Result<()> {
         Command::Token(TokenCommand::Add { email, terms }) => {
             tokens::add(app, &accounts::by_email(app, &email).await?, &terms).await?.token
         }
+        Command::Backup { file } => backup::take(app, &file).await?,
+        Command::Restore { file } => backup::restore(app, &file).await?,
+        Command::Project(command) => command.run(app).await?,
         Command::Demo => {
             let owner = accounts::first_administrator(app).await?;
             format!("{}/p/{}", app.url, demo::load(app, &owner).await?)
