@@ -14,11 +14,11 @@ use crate::archives::backup;
 use crate::archives::commands::ProjectCommand;
 use crate::database::{self, cluster};
 use crate::documents::paper;
+use crate::items::Kind;
 use crate::outbound::{Allowed, Outbound};
 use crate::pipeline::gate::GateCommand;
 use crate::pipeline::import::ImportCommand;
 use crate::pipeline::items::ItemsCommand;
-use crate::items::Kind;
 use crate::{bundles, demo, server};
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:8290";
@@ -74,10 +74,10 @@ enum Command {
     /// Send test reports to a running server
     Import(Box<ImportCommand>),
     /// Send a file of cases to a running server
-ImportCases(Box<ItemsCommand>),
-/// Send a file of requirements to a running server
-ImportRequirements(Box<ItemsCommand>),
-/// Check a plan's exit criteria on a running server: exits 0 if they are met, 1 if not, 2 if it could not ask
+    ImportCases(Box<ItemsCommand>),
+    /// Send a file of requirements to a running server
+    ImportRequirements(Box<ItemsCommand>),
+    /// Check a plan's exit criteria on a running server: exits 0 if they are met, 1 if not, 2 if it could not ask
     Gate(Box<GateCommand>),
     /// Check an evidence bundle offline, and print its hash
     Verify { bundle: PathBuf },
@@ -125,8 +125,8 @@ impl Cli {
             Some(Command::Gate(gate)) => return gate.run(),
             Some(Command::Import(import)) => import.run(),
             Some(Command::ImportCases(import)) => import.run(Kind::Case),
-Some(Command::ImportRequirements(import)) => import.run(Kind::Requirement),
-Some(Command::Verify { bundle }) => bundles::verify::run(bundle),
+            Some(Command::ImportRequirements(import)) => import.run(Kind::Requirement),
+            Some(Command::Verify { bundle }) => bundles::verify::run(bundle),
             Some(Command::Typeset) => paper::pdf::typeset(),
             _ => self.run_on_database(),
         };
@@ -192,7 +192,9 @@ async fn administer(app: &App, command: Command) -> Result<()> {
         }
         Command::Serve
         | Command::Gate(_)
-        | Command::Import(_) | Command::ImportCases(_) | Command::ImportRequirements(_)
+        | Command::Import(_)
+        | Command::ImportCases(_)
+        | Command::ImportRequirements(_)
         | Command::Verify { .. }
         | Command::Typeset
         | Command::KeepDatabase => {

@@ -1,8 +1,8 @@
 //! Files attached to items, stored by the hash of their content.
 
 pub mod api;
-pub mod shelf;
 pub mod pages;
+pub mod shelf;
 
 use std::io::Read;
 
@@ -201,11 +201,24 @@ pub async fn as_of(access: &Access, items: &[i32], change: i64) -> Result<Vec<St
 }
 
 /// The first attachment of an item with each of these contents, and the highest id that any attachment has.
-pub async fn by_content(change: &mut Change<'_>, hashes: &[[u8; 32]]) -> Result<(foldhash::HashMap<[u8; 32], i32>, i32)> {
+pub async fn by_content(
+    change: &mut Change<'_>,
+    hashes: &[[u8; 32]],
+) -> Result<(foldhash::HashMap<[u8; 32], i32>, i32)> {
     let project = change.project_id();
-    let found = sqlx::query!("SELECT hash, id FROM attachments WHERE project_id = $1 AND item_id IS NOT NULL AND hash = ANY($2) ORDER BY id DESC", project, hashes as _);
-    let found = found.fetch_all(change.db()).await?.into_iter().filter_map(|row| Some((row.hash.try_into().ok()?, row.id)));
-    let last = sqlx::query_scalar!("SELECT max(id) FROM attachments WHERE project_id = $1", project).fetch_one(change.db()).await?;
+    let found = sqlx::query!(
+        "SELECT hash, id FROM attachments WHERE project_id = $1 AND item_id IS NOT NULL AND hash = ANY($2) ORDER BY id DESC",
+        project,
+        hashes as _
+    );
+    let found = found
+        .fetch_all(change.db())
+        .await?
+        .into_iter()
+        .filter_map(|row| Some((row.hash.try_into().ok()?, row.id)));
+    let last = sqlx::query_scalar!("SELECT max(id) FROM attachments WHERE project_id = $1", project)
+        .fetch_one(change.db())
+        .await?;
     Ok((found.collect(), last.unwrap_or(0)))
 }
 

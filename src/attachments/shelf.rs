@@ -30,9 +30,13 @@ pub struct Shelf {
 }
 
 #[derive(Clone, Copy)]
-pub enum Owner { Item(i32), Result(ResultId) }
+pub enum Owner {
+    Item(i32),
+    Result(ResultId),
+}
 
-pub struct Shelved { pub owner: Owner,
+pub struct Shelved {
+    pub owner: Owner,
     pub name: String,
     pub hash: [u8; 32],
 }

@@ -117,5 +117,5 @@ pub async fn edit(
         save::revise_within(change, item, content.0.clone(), false).await?;
     }
     save_many::revise_alike(change, kind, &edits, Weight::Slight).await?;
-Ok(linked.iter().chain(&edits).map(|(item, _)| item.key.clone()).collect())
+    Ok(linked.iter().chain(&edits).map(|(item, _)| item.key.clone()).collect())
 }

@@ -90,9 +90,7 @@ pub async fn all(db: &mut PgConnection, project: i32) -> Result<Vec<CustomField>
 pub async fn set(access: &Access, mut field: CustomField) -> Result<CustomField> {
     let mut change = Change::begin(access, Role::Manager).await?;
     field.name = text::required("name", &field.name, NAME_LIMIT)?;
-    if !field.name.starts_with(char::is_alphanumeric)
-        || !field.name.chars().all(fits_a_name)
-    {
+    if !field.name.starts_with(char::is_alphanumeric) || !field.name.chars().all(fits_a_name) {
         return Err(Error::field("name", "Use letters, digits, spaces and hyphens."));
     }
     if columns::is_built_in(field.kind, &field.name) {
@@ -134,7 +132,7 @@ pub async fn set(access: &Access, mut field: CustomField) -> Result<CustomField>
     if known.contains(&field) {
         return Ok(field);
     }
-store(&mut change, &field).await?;
+    store(&mut change, &field).await?;
     let verb = if field.archived { "Archived" } else { "Set" };
     change
         .commit(Entry::new(
@@ -160,7 +158,7 @@ pub async fn store(change: &mut Change<'_>, field: &CustomField) -> Result<()> {
     .execute(change.db())
     .await?;
     change.cover(serde_json::to_vec(field)?);
-Ok(())
+    Ok(())
 }
 
 fn fits_a_name(letter: char) -> bool {
@@ -169,8 +167,15 @@ fn fits_a_name(letter: char) -> bool {
 
 /// The name closest to a column's that a custom field can have.
 pub fn nearest_name(kind: Kind, given: &str) -> String {
-    let words: Vec<&str> = given.split(|letter: char| letter == ' ' || !fits_a_name(letter)).filter(|word| !word.is_empty()).collect();
+    let words: Vec<&str> = given
+        .split(|letter: char| letter == ' ' || !fits_a_name(letter))
+        .filter(|word| !word.is_empty())
+        .collect();
     let name = words.join(" ").trim_start_matches(|letter: char| !letter.is_alphanumeric()).to_owned();
-    let name = if name.is_empty() || columns::is_built_in(kind, &name) { format!("Original {}", text::fold(&name)) } else { name };
+    let name = if name.is_empty() || columns::is_built_in(kind, &name) {
+        format!("Original {}", text::fold(&name))
+    } else {
+        name
+    };
     name.chars().take(NAME_LIMIT).collect::<String>().trim_end().to_owned()
 }

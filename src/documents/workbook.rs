@@ -2,13 +2,16 @@
 
 use std::borrow::Cow;
 
+use axum::response::{IntoResponse, Response};
 use foldhash::HashSet;
 use rust_xlsxwriter::{Format, Workbook, XlsxError};
 
 use super::Document;
 use super::model::{Block, Cell, Style};
+use crate::app::App;
 use crate::error::Result;
 use crate::text;
+use crate::web::download;
 
 pub const CONTENT_TYPE: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 /// Excel counts up to 32,767 in a cell, and some characters twice.
@@ -24,6 +27,26 @@ pub type Sheet<'a> = (&'a str, Box<dyn Iterator<Item = Vec<String>> + 'a>);
 
 pub fn of_sheets<'a>(sheets: impl IntoIterator<Item = Sheet<'a>>) -> Result<Vec<u8>> {
     Ok(write(sheets).map_err(anyhow::Error::from)?)
+}
+
+/// One table as a download. `file` is its name, without an ending.
+pub async fn respond(
+    app: &App,
+    file: &str,
+    sheet: String,
+    lines: Vec<Vec<String>>,
+    is_csv: bool,
+) -> Result<Response> {
+    let (ending, content_type) = if is_csv { ("csv", CSV_TYPE) } else { ("xlsx", CONTENT_TYPE) };
+    let write = move || {
+        if is_csv {
+            csv(lines.into_iter())
+        } else {
+            of_sheets([(sheet.as_str(), Box::new(lines.into_iter()) as _)])
+        }
+    };
+    Ok((download(&format!("{file}.{ending}"), content_type, false), app.compute(write).await?)
+        .into_response())
 }
 
 /// A sheet that says what it is, and one for each table.
@@ -114,5 +137,9 @@ pub fn csv(lines: impl Iterator<Item = Vec<String>>) -> Result<Vec<u8>> {
 
 /// A spreadsheet would take a cell that starts with one of these for a formula. An import takes one apostrophe off again.
 fn as_text(cell: &str) -> Cow<'_, str> {
-    if cell.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{cell}").into() } else { cell.into() }
+    if cell.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r']) {
+        format!("'{cell}").into()
+    } else {
+        cell.into()
+    }
 }

@@ -211,7 +211,11 @@ fn place_attachments(
     let placed = attachments.iter().flat_map(|(test, name, hash)| {
         let own =
             origins.partition_point(|origin| origin < test)..origins.partition_point(|origin| origin <= test);
-        ids[own].iter().map(|result| Shelved { owner: Owner::Result(*result), name: name.clone(), hash: *hash })
+        ids[own].iter().map(|result| Shelved {
+            owner: Owner::Result(*result),
+            name: name.clone(),
+            hash: *hash,
+        })
     });
     placed.collect()
 }

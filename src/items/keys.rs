@@ -82,14 +82,20 @@ pub async fn claim(change: &mut Change<'_>, key: &str) -> Result<()> {
 pub async fn reserve(change: &mut Change<'_>, keys: &[&str]) -> Result<()> {
     let mut highest = std::collections::BTreeMap::new();
     for (prefix, number) in keys.iter().filter_map(|key| key.rsplit_once('-')) {
-        let generated = Kind::VARIANTS.iter().map(|kind| kind.spec().prefix).find(|known| known.eq_ignore_ascii_case(prefix));
+        let generated = Kind::VARIANTS
+            .iter()
+            .map(|kind| kind.spec().prefix)
+            .find(|known| known.eq_ignore_ascii_case(prefix));
         if let (Some(prefix), Ok(number)) = (generated, number.parse::<i64>()) {
             highest.entry(prefix).and_modify(|highest| *highest = number.max(*highest)).or_insert(number);
         }
     }
     for (prefix, number) in highest {
         if number > NUMBER_LIMIT {
-            return Err(Error::field("key", format!("After {prefix}-, a number can be at most {NUMBER_LIMIT}.")));
+            return Err(Error::field(
+                "key",
+                format!("After {prefix}-, a number can be at most {NUMBER_LIMIT}."),
+            ));
         }
         sqlx::query!(
             "INSERT INTO key_counters AS counter VALUES ($1, $2, $3)
@@ -106,8 +112,16 @@ pub async fn reserve(change: &mut Change<'_>, keys: &[&str]) -> Result<()> {
 
 /// Stores aliases that are free, each with its item.
 pub async fn add_aliases(change: &mut Change<'_>, aliases: &[(&str, i32)]) -> Result<()> {
-    let (folded, items): (Vec<String>, Vec<i32>) = aliases.iter().map(|(alias, item)| (text::fold(alias), *item)).unzip();
-    sqlx::query!("INSERT INTO aliases SELECT $1, * FROM unnest($2::text[], $3::integer[])", change.project_id(), &folded, &items).execute(change.db()).await?;
+    let (folded, items): (Vec<String>, Vec<i32>) =
+        aliases.iter().map(|(alias, item)| (text::fold(alias), *item)).unzip();
+    sqlx::query!(
+        "INSERT INTO aliases SELECT $1, * FROM unnest($2::text[], $3::integer[])",
+        change.project_id(),
+        &folded,
+        &items
+    )
+    .execute(change.db())
+    .await?;
     Ok(())
 }
 
@@ -123,7 +137,7 @@ pub async fn set_aliases(change: &mut Change<'_>, item: i32, old: &[&str], new: 
     for alias in new {
         claim(change, alias).await?;
         add_aliases(change, &[(alias, item)]).await?;
-}
+    }
     Ok(())
 }
 

@@ -9,7 +9,11 @@ use crate::inbox;
 
 /// Shared steps and prerequisites have to be looked up, one item at a time.
 fn names_others(kind: Kind, content: &Content) -> bool {
-    kind.spec().shape.fields.iter().any(|field| field.widget.key_column().is_some() && !content.keys(field).is_empty())
+    kind.spec()
+        .shape
+        .fields
+        .iter()
+        .any(|field| field.widget.key_column().is_some() && !content.keys(field).is_empty())
 }
 
 fn about(key: &str) -> impl Fn(Error) -> Error {
@@ -30,7 +34,9 @@ pub async fn create(change: &mut Change<'_>, kind: Kind, new: Vec<NewItem>) -> R
         }
         let first = store::insert(change, kind, alike, false).await?;
         let made: Vec<_> = (first..).zip(alike).map(|(id, item)| (id, &none, &item.content)).collect();
-        let aliases = made.iter().flat_map(|(id, _, content)| content.texts("aliases").into_iter().map(|alias| (alias, *id)));
+        let aliases = made
+            .iter()
+            .flat_map(|(id, _, content)| content.texts("aliases").into_iter().map(|alias| (alias, *id)));
         keys::add_aliases(change, &aliases.collect::<Vec<_>>()).await?;
         save::follow_short_fields(change, kind, &made).await?;
         ids.extend(made.iter().map(|(id, ..)| id));
@@ -45,8 +51,11 @@ pub async fn revise(change: &mut Change<'_>, kind: Kind, edits: Vec<(&Item, Cont
             save::revise_within(change, item, content.0, false).await.map_err(about(&item.key))?;
             continue;
         }
-        keys::set_aliases(change, item.id, &item.content.texts("aliases"), &content.texts("aliases")).await.map_err(about(&item.key))?;
-        let is_substantive = content.differences(&item.content, kind).any(|field| field.widget.is_substantive());
+        keys::set_aliases(change, item.id, &item.content.texts("aliases"), &content.texts("aliases"))
+            .await
+            .map_err(about(&item.key))?;
+        let is_substantive =
+            content.differences(&item.content, kind).any(|field| field.widget.is_substantive());
         if is_substantive { &mut substantive } else { &mut slight }.push((item, content));
     }
     for (edits, weight) in [(slight, Weight::Slight), (substantive, Weight::Substantive)] {
@@ -58,8 +67,18 @@ pub async fn revise(change: &mut Change<'_>, kind: Kind, edits: Vec<(&Item, Cont
 }
 
 /// For edits that change no link.
-pub async fn revise_alike(change: &mut Change<'_>, kind: Kind, edits: &[(&Item, Content)], weight: Weight) -> Result<()> {
+pub async fn revise_alike(
+    change: &mut Change<'_>,
+    kind: Kind,
+    edits: &[(&Item, Content)],
+    weight: Weight,
+) -> Result<()> {
     store::revise(change, kind, edits, weight).await?;
-    save::follow_short_fields(change, kind, &edits.iter().map(|(item, content)| (item.id, &*item.content, content)).collect::<Vec<_>>()).await?;
+    save::follow_short_fields(
+        change,
+        kind,
+        &edits.iter().map(|(item, content)| (item.id, &*item.content, content)).collect::<Vec<_>>(),
+    )
+    .await?;
     inbox::tell_watchers(change, &edits.iter().map(|(item, _)| item.id).collect::<Vec<_>>(), "changed").await
 }

@@ -66,7 +66,8 @@ fn built_in(kind: Kind) -> Vec<Column> {
 
 pub fn is_built_in(kind: Kind, name: &str) -> bool {
     let name = slug(name);
-    crate::transfers::export::has_column(kind, &name) || kind.spec().shape.field(&name).is_some()
+    crate::transfers::export::has_column(kind, &name)
+        || kind.spec().shape.field(&name).is_some()
         || built_in(kind).iter().any(|column| column.name == name || slug(&column.label) == name)
 }
 

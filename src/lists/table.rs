@@ -11,9 +11,9 @@ use super::{ListQuery, Listed};
 use crate::documents::model::Cell;
 use crate::documents::{self, workbook};
 use crate::error::{Error, Result};
-use crate::transfers::export::{self, Rest};
 use crate::items::glossary::Spelling;
 use crate::items::{Item, Kind, scalar};
+use crate::transfers::export::{self, Rest};
 use crate::verdicts::{Evaluation, Scope, ScopeQuery, Verdict};
 use crate::web::{Paging, download};
 use crate::{graph, text};
@@ -26,10 +26,11 @@ pub enum Format {
     Json,
     Csv,
     Xlsx,
-/// For requirements.
-Reqif,
-/// For the cases that came from it: a zip of feature files.
-Gherkin }
+    /// For requirements.
+    Reqif,
+    /// For the cases that came from it: a zip of feature files.
+    Gherkin,
+}
 
 pub struct Row {
     pub item: Item,
@@ -120,24 +121,33 @@ impl Listed<'_> {
         let Some(format) = query.format.filter(|format| *format != Format::Json) else { return Ok(None) };
         let columns = self.chosen_columns(query)?.unwrap_or_else(|| self.columns.iter().collect());
         let all = self.page(query, &Paging { q: paging.q.clone(), ..Paging::everything() }).await?.items;
-        let named = |ending: &str, content_type| download(&format!("{}-{}.{ending}", self.access.project().key, self.kind.collection()), content_type, false);
+        let name = format!("{}-{}", self.access.project().key, self.kind.collection());
+        let named = |ending: &str, content_type| download(&format!("{name}.{ending}"), content_type, false);
         match (format, self.kind) {
             (Format::Reqif, Kind::Requirement) => {
-                let file = export::reqif(self.access, &self.items(&all).await?, &self.glossary, self.verdicts().await?)?;
+                let file = export::reqif(
+                    self.access,
+                    &self.items(&all).await?,
+                    &self.glossary,
+                    self.verdicts().await?,
+                )?;
                 return Ok(Some((named("reqif", "application/xml"), file).into_response()));
             }
             (Format::Gherkin, Kind::Case) => {
                 let file = export::gherkin(self.access, &self.items(&all).await?, &self.glossary).await?;
                 return Ok(Some((named("zip", "application/zip"), file).into_response()));
             }
-            (Format::Reqif | Format::Gherkin, _) => return Err(Error::field("format", "ReqIF is for requirements, and Gherkin for cases.")),
+            (Format::Reqif | Format::Gherkin, _) => {
+                return Err(Error::field("format", "ReqIF is for requirements, and Gherkin for cases."));
+            }
             _ => {}
         }
         let mut rest = Rest::new(self.access, self.kind, query.columns.is_none());
         let mut lines: Vec<Vec<String>> = vec![columns.iter().map(|column| column.label.clone()).collect()];
         for some in all.chunks(CHUNK) {
             let rows = self.rows(some, &columns, Spelling::Email).await?.into_iter();
-            lines.extend(rows.map(|row| { rest.add(&row.item);
+            lines.extend(rows.map(|row| {
+                rest.add(&row.item);
                 row.cells
                     .iter()
                     .map(|cells| cells.iter().map(workbook::shown).collect::<Vec<_>>().join(", "))
@@ -145,19 +155,14 @@ impl Listed<'_> {
             }));
         }
         rest.append_to(&mut lines);
-let name = text::label(self.kind.collection());
-        let (ending, content_type) = if format == Format::Csv {
-            ("csv", workbook::CSV_TYPE)
-        } else {
-            ("xlsx", workbook::CONTENT_TYPE)
-        };
-        let write = move || {
-            if format == Format::Csv {
-                workbook::csv(lines.into_iter())
-            } else {
-                workbook::of_sheets([(name.as_str(), Box::new(lines.into_iter()) as _)])
-            }
-        };
-        Ok(Some((named(ending, content_type), self.access.app().compute(write).await?).into_response()))
+        workbook::respond(
+            self.access.app(),
+            &name,
+            text::label(self.kind.collection()),
+            lines,
+            format == Format::Csv,
+        )
+        .await
+        .map(Some)
     }
 }

@@ -37,21 +37,36 @@ pub struct ItemsCommand {
 
 impl ItemsCommand {
     pub fn run(&self, kind: Kind) -> Result<()> {
-        let content = std::fs::read(&self.file).with_context(|| format!("cannot read {}", self.file.display()))?;
-        let texts = [("filename", self.file.file_name().and_then(|name| name.to_str())), ("conflicts", self.conflicts.as_deref())];
-        let flags = [("dry_run", self.dry_run), ("remember", self.remember), ("archive_missing", self.archive_missing)];
+        let content =
+            std::fs::read(&self.file).with_context(|| format!("cannot read {}", self.file.display()))?;
+        let texts = [
+            ("filename", self.file.file_name().and_then(|name| name.to_str())),
+            ("conflicts", self.conflicts.as_deref()),
+        ];
+        let flags = [
+            ("dry_run", self.dry_run),
+            ("remember", self.remember),
+            ("archive_missing", self.archive_missing),
+        ];
         let columns: Vec<_> = self.column.iter().map(|pair| ("column", pair)).collect();
-        let done: Value = self.server.connect()?.call(Method::POST, &[kind.collection(), "import"], |request| {
-            Ok(request.query(&texts).query(&flags).query(&columns).body(content.clone()))
-        })?;
+        let done: Value =
+            self.server.connect()?.call(Method::POST, &[kind.collection(), "import"], |request| {
+                Ok(request.query(&texts).query(&flags).query(&columns).body(content.clone()))
+            })?;
         if self.json {
             println!("{done}");
             return Ok(());
         }
-        let (list, said) = (|name: &str| done[name].as_array().into_iter().flatten(), |value: &Value| value.as_str().unwrap_or_default().to_owned());
-        list("columns").filter(|_| self.dry_run).for_each(|column| println!("{} = {}", said(&column["name"]), said(&column["role"])));
+        let (list, said) = (
+            |name: &str| done[name].as_array().into_iter().flatten(),
+            |value: &Value| value.as_str().unwrap_or_default().to_owned(),
+        );
+        list("columns")
+            .filter(|_| self.dry_run)
+            .for_each(|column| println!("{} = {}", said(&column["name"]), said(&column["role"])));
         list("warnings").for_each(|warning| eprintln!("Warning: {}", said(warning)));
-        let counts = ["created", "updated", "unchanged", "conflicts", "missing", "archived"].map(|name| format!("{name} {}", done[name]));
+        let counts = ["created", "updated", "unchanged", "conflicts", "missing", "archived"]
+            .map(|name| format!("{name} {}", done[name]));
         let lead = if self.dry_run { "Nothing was stored. It would be" } else { "Done" };
         println!("{lead}: {}.\n{}", counts.join(", "), self.server.page(&kind.path("import")));
         Ok(())

@@ -30,7 +30,8 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(assign_lines))
         .routes(routes!(record_many))
         .routes(routes!(entries))
-        .routes(routes!(close, reopen)).merge(super::offline::routes::api())
+        .routes(routes!(close, reopen))
+        .merge(super::offline::routes::api())
 }
 
 #[derive(Serialize, ToSchema)]

@@ -55,16 +55,16 @@ pub async fn record(access: &Access, run: &str, recording: Recording) -> Result<
         lines::follow(&mut change, run.id, Some(case.id)).await?;
     }
     let own = lines::load(change.db(), project, run.id, Some(case.id)).await?;
-let keep_failure = recording.keep_failure;
-let entered = entering::enter(&mut change, case, &own, recording).await?;
-let outcome = entered.outcome;
+    let keep_failure = recording.keep_failure;
+    let entered = entering::enter(&mut change, case, &own, recording).await?;
+    let outcome = entered.outcome;
     let line = own.iter().find(|line| line.variant == entered.variant);
     let worse = line.and_then(Line::outcome).filter(|earlier| earlier.is_bad() && *earlier < outcome);
     if let Some(worse) = worse.filter(|_| keep_failure) {
         return Err(Error::field("keep_failure", format!("Someone has recorded it as {worse} meanwhile.")));
     }
     let id = entering::store(&mut change, &graph, &run, &[entered]).await?;
-if token.is_some() {
+    if token.is_some() {
         sqlx::query!(
             "INSERT INTO receipts VALUES ($1, $2, $3, $4, $5)",
             project,
@@ -149,11 +149,23 @@ pub async fn record_many(access: &Access, run: &str, bulk: BulkRecording) -> Res
             ));
         }
     }
-    let detail = Arc::new(Detail { comment: text::prose("comment", bulk.comment.as_deref().unwrap_or_default())?, ..Detail::default() });
-let entered = |Line { case, variant, joined, .. }| Entered { case, variant, joined, outcome: bulk.outcome, detail: detail.clone(), duration_ms: None, attempt, script: vec![] };
-let lines: Vec<_> = chosen.into_iter().map(entered).collect();
-entering::store(&mut change, &graph, &run, &lines).await?;
-let summary = format!("Recorded {} as {} in {key}", text::counted(lines.len(), "line"), bulk.outcome);
+    let detail = Arc::new(Detail {
+        comment: text::prose("comment", bulk.comment.as_deref().unwrap_or_default())?,
+        ..Detail::default()
+    });
+    let entered = |Line { case, variant, joined, .. }| Entered {
+        case,
+        variant,
+        joined,
+        outcome: bulk.outcome,
+        detail: detail.clone(),
+        duration_ms: None,
+        attempt,
+        script: vec![],
+    };
+    let lines: Vec<_> = chosen.into_iter().map(entered).collect();
+    entering::store(&mut change, &graph, &run, &lines).await?;
+    let summary = format!("Recorded {} as {} in {key}", text::counted(lines.len(), "line"), bulk.outcome);
     change
         .commit(Entry {
             why: Some(text::cut_middle(&detail.comment, 300, "…").into_owned()).into(),

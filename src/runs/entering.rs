@@ -32,7 +32,12 @@ pub struct Entered {
 }
 
 /// `own` are the case's lines in the run.
-pub async fn enter(change: &mut Change<'_>, case: Seen<'_>, own: &[Line], mut recording: Recording) -> Result<Entered> {
+pub async fn enter(
+    change: &mut Change<'_>,
+    case: Seen<'_>,
+    own: &[Line],
+    mut recording: Recording,
+) -> Result<Entered> {
     let project = change.project_id();
     let mut joined = own.first().map_or(change.number(), |line| line.joined);
     if let Some(followed) = recording.revision.filter(|followed| *followed != case.revision_at(joined)) {
@@ -82,16 +87,33 @@ pub async fn enter(change: &mut Change<'_>, case: Seen<'_>, own: &[Line], mut re
         ..Detail::default()
     };
     let attempt = own.iter().find(|line| line.variant == variant).map_or(0, |line| line.attempt) + 1;
-    Ok(Entered { case: case.id, variant, joined, outcome, detail: detail.into(), duration_ms, attempt, script })
+    Ok(Entered {
+        case: case.id,
+        variant,
+        joined,
+        outcome,
+        detail: detail.into(),
+        duration_ms,
+        attempt,
+        script,
+    })
 }
 
 /// Returns the id of the first result if it is the only one.
-pub async fn store(change: &mut Change<'_>, graph: &View, run: &super::Placed, all: &[Entered]) -> Result<ResultId> {
+pub async fn store(
+    change: &mut Change<'_>,
+    graph: &View,
+    run: &super::Placed,
+    all: &[Entered],
+) -> Result<ResultId> {
     // A batch has one attempt, and says as of which change its cases were run. Measurements know their result by its batch.
     let (mut tests, mut groups) = (Tests::new(graph, true), BTreeMap::<_, Vec<(i32, &Entered)>>::new());
     for (index, entered) in all.iter().enumerate() {
         let alone = entered.detail.steps.iter().any(|step| step.value.is_some()).then_some(index);
-        groups.entry((entered.joined, entered.attempt, alone)).or_default().push((tests.id(entered.case, &entered.variant), entered));
+        groups
+            .entry((entered.joined, entered.attempt, alone))
+            .or_default()
+            .push((tests.id(entered.case, &entered.variant), entered));
     }
     tests.store(change).await?;
     let mut batches = Vec::new();
@@ -99,9 +121,24 @@ pub async fn store(change: &mut Change<'_>, graph: &View, run: &super::Placed, a
         let (mut details, mut results) = (Details::new(&change.access().app().spool_dir), Vec::new());
         for sharing in group.chunk_by(|(_, one), (_, other)| Arc::ptr_eq(&one.detail, &other.detail)) {
             let detail = details.add(&sharing[0].1.detail)?;
-            results.extend(sharing.iter().map(|&(test, &Entered { outcome, duration_ms, .. })| NewResult { test, outcome, duration_ms, detail }));
+            results.extend(sharing.iter().map(|&(test, &Entered { outcome, duration_ms, .. })| NewResult {
+                test,
+                outcome,
+                duration_ms,
+                detail,
+            }));
         }
-        batches.push(NewBatch { run, job: "", attempt, by_hand: true, executed_at: change.began(), revisions_as_of, results, details, suite_errors: &[] });
+        batches.push(NewBatch {
+            run,
+            job: "",
+            attempt,
+            by_hand: true,
+            executed_at: change.began(),
+            revisions_as_of,
+            results,
+            details,
+            suite_errors: &[],
+        });
     }
     let first = record::store(change, graph, batches).await?;
     let id = |batch, test| ResultId { batch, range: blocks::range_of(test), slot: 1 };

@@ -166,7 +166,7 @@ pub async fn follow(change: &mut Change<'_>, run: i32, only: Option<i32>) -> Res
 
 /// Notes new results on these cases and variants. A variant that is new takes the place of a case's plain line, if that has none.
 pub async fn mark(change: &mut Change<'_>, run: i32, all: &[Entered]) -> Result<()> {
-sqlx::query!(
+    sqlx::query!(
         "WITH new AS (SELECT * FROM unnest($3::integer[], $4::text[], $5::smallint[], $6::integer[], $7::integer[]) AS new (case_id, variant, outcome, attempt, duration_ms)),
          gone AS (
              DELETE FROM run_lines WHERE project_id = $1 AND run_id = $2 AND variant = '' AND outcome IS NULL

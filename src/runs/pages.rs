@@ -39,7 +39,8 @@ pub fn routes() -> Router<App> {
         .route("/runs/{key}/undo", post(undo))
         .route("/runs/{key}/closed", post(set_closed))
         .route("/runs/{key}/lines", get(lines).post(act_on_lines))
-        .route("/runs/{key}/cases/{case}", post(take_newest_revision)).merge(super::offline::routes::pages())
+        .route("/runs/{key}/cases/{case}", post(take_newest_revision))
+        .merge(super::offline::routes::pages())
 }
 
 #[derive(Deserialize)]

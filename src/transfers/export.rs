@@ -18,7 +18,14 @@ use crate::verdicts::Verdict;
 pub const PROJECT: &str = "From project";
 pub const REVISION: &str = "Revision";
 /// Each column of a step, with what follows `Step 1` in its header.
-const STEP_PARTS: [(&str, &str); 6] = [("action", ""), ("expected", " expected"), ("unit", " unit"), ("min", " at least"), ("max", " at most"), ("shared", " calls")];
+const STEP_PARTS: [(&str, &str); 6] = [
+    ("action", ""),
+    ("expected", " expected"),
+    ("unit", " unit"),
+    ("min", " at least"),
+    ("max", " at most"),
+    ("shared", " calls"),
+];
 
 fn can_return(kind: Kind) -> bool {
     matches!(kind, Kind::Case | Kind::Requirement)
@@ -26,8 +33,15 @@ fn can_return(kind: Kind) -> bool {
 
 /// Whether exports have a column with this slug, beside the list's own.
 pub fn has_column(kind: Kind, name: &str) -> bool {
-    let is_step = name.strip_prefix("step_").is_some_and(|rest| rest.starts_with(|letter: char| letter.is_ascii_digit()));
-    can_return(kind) && (is_step || [PROJECT, REVISION].into_iter().chain(reading::fields(kind).map(|field| field.label)).any(|label| slug(label) == name))
+    let is_step = name
+        .strip_prefix("step_")
+        .is_some_and(|rest| rest.starts_with(|letter: char| letter.is_ascii_digit()));
+    can_return(kind)
+        && (is_step
+            || [PROJECT, REVISION]
+                .into_iter()
+                .chain(reading::fields(kind).map(|field| field.label))
+                .any(|label| slug(label) == name))
 }
 
 /// The columns that follow a list's own in a sheet.
@@ -46,12 +60,16 @@ impl<'a> Rest<'a> {
     }
 
     fn long_fields(&self) -> impl Iterator<Item = &'static crate::items::fields::Field> {
-        reading::fields(self.kind).filter(|field| self.is_whole && matches!(field.widget, Widget::Prose | Widget::Grid))
+        reading::fields(self.kind)
+            .filter(|field| self.is_whole && matches!(field.widget, Widget::Prose | Widget::Grid))
     }
 
     pub fn add(&mut self, item: &Item) {
         if can_return(self.kind) {
-            let cells = self.long_fields().map(|field| item.content.plain(field)).chain([item.revision.to_string(), self.project.into()]);
+            let cells = self
+                .long_fields()
+                .map(|field| item.content.plain(field))
+                .chain([item.revision.to_string(), self.project.into()]);
             self.rows.push((cells.collect(), if self.is_whole { step_parts(item) } else { vec![] }));
         }
     }
@@ -62,18 +80,33 @@ impl<'a> Rest<'a> {
             return;
         }
         let used = self.rows.iter().flat_map(|(_, steps)| steps.iter().enumerate());
-        let used = used.flat_map(|(number, parts)| (0..parts.len()).filter(|part| *part < 2 || !parts[*part].is_empty()).map(move |part| (number, part)));
+        let used = used.flat_map(|(number, parts)| {
+            (0..parts.len())
+                .filter(|part| *part < 2 || !parts[*part].is_empty())
+                .map(move |part| (number, part))
+        });
         let used: std::collections::BTreeSet<(usize, usize)> = used.collect();
-        let labels = self.long_fields().map(|field| field.label).chain([REVISION, PROJECT]).map(str::to_owned);
-        lines[0].extend(labels.chain(used.iter().map(|(number, part)| format!("Step {}{}", number + 1, STEP_PARTS[*part].1))));
+        let labels =
+            self.long_fields().map(|field| field.label).chain([REVISION, PROJECT]).map(str::to_owned);
+        lines[0].extend(
+            labels.chain(
+                used.iter().map(|(number, part)| format!("Step {}{}", number + 1, STEP_PARTS[*part].1)),
+            ),
+        );
         for (line, (cells, steps)) in lines[1..].iter_mut().zip(self.rows) {
-            line.extend(cells.into_iter().chain(used.iter().map(|(number, part)| steps.get(*number).map(|parts| parts[*part].clone()).unwrap_or_default())));
+            line.extend(cells.into_iter().chain(used.iter().map(|(number, part)| {
+                steps.get(*number).map(|parts| parts[*part].clone()).unwrap_or_default()
+            })));
         }
     }
 }
 
 fn step_parts(item: &Item) -> Vec<[String; 6]> {
-    item.content.rows("steps").iter().map(|step| STEP_PARTS.map(|(name, _)| step.0.get(name).map(scalar).unwrap_or_default())).collect()
+    item.content
+        .rows("steps")
+        .iter()
+        .map(|step| STEP_PARTS.map(|(name, _)| step.0.get(name).map(scalar).unwrap_or_default()))
+        .collect()
 }
 
 fn entry(item: &Item, glossary: &Glossary) -> Entry {
@@ -82,7 +115,14 @@ fn entry(item: &Item, glossary: &Glossary) -> Entry {
         Widget::Choice(_) | Widget::Flag => content.plain(field).to_lowercase(),
         _ => content.plain(field),
     };
-    let steps = step_parts(item).into_iter().map(|[action, expected, unit, min, max, shared]| Step { action, expected, unit, min, max, shared });
+    let steps = step_parts(item).into_iter().map(|[action, expected, unit, min, max, shared]| Step {
+        action,
+        expected,
+        unit,
+        min,
+        max,
+        shared,
+    });
     Entry {
         id: item.key.clone(),
         fields: reading::fields(item.kind).map(|field| (field.name, plain(field))).collect(),
@@ -93,21 +133,35 @@ fn entry(item: &Item, glossary: &Glossary) -> Entry {
 }
 
 /// Parents come before their children. One that the filter leaves out is passed over.
-pub fn reqif(access: &Access, items: &[Item], glossary: &Glossary, verdicts: &HashMap<i32, Verdict>) -> Result<Vec<u8>> {
-    let (keys, mut children): (HashSet<&str>, HashMap<&str, Vec<&Item>>) = (items.iter().map(|item| &*item.key).collect(), HashMap::default());
+pub fn reqif(
+    access: &Access,
+    items: &[Item],
+    glossary: &Glossary,
+    verdicts: &HashMap<i32, Verdict>,
+) -> Result<Vec<u8>> {
+    let (keys, mut children): (HashSet<&str>, HashMap<&str, Vec<&Item>>) =
+        (items.iter().map(|item| &*item.key).collect(), HashMap::default());
     for item in items.iter().rev() {
         children.entry(keys.get(item.content.text("parent")).unwrap_or(&"")).or_default().push(item);
     }
-    let mut below = |key: &str, parent| children.remove(key).into_iter().flatten().map(move |item| (item, parent));
+    let mut below =
+        |key: &str, parent| children.remove(key).into_iter().flatten().map(move |item| (item, parent));
     let (mut pending, mut entries): (Vec<(&Item, Option<usize>)>, _) = (below("", None).collect(), vec![]);
     while let Some((item, parent)) = pending.pop() {
         pending.extend(below(&item.key, Some(entries.len())));
         let mut entry = Entry { parent, ..entry(item, glossary) };
         let verdict = verdicts.get(&item.id).map(|verdict| ("Verdict".into(), verdict.to_string()));
-        entry.others.extend(verdict.into_iter().chain([(REVISION.into(), item.revision.to_string()), (PROJECT.into(), access.project().key.clone())]));
+        entry.others.extend(verdict.into_iter().chain([
+            (REVISION.into(), item.revision.to_string()),
+            (PROJECT.into(), access.project().key.clone()),
+        ]));
         entries.push(entry);
     }
-    reqif::write(&access.project().name, &chrono::Utc::now().to_rfc3339_opts(chrono::SecondsFormat::Secs, true), &entries)
+    reqif::write(
+        &access.project().name,
+        &chrono::Utc::now().to_rfc3339_opts(chrono::SecondsFormat::Secs, true),
+        &entries,
+    )
 }
 
 /// A zip of feature files, with those of the cases that came from Gherkin.
@@ -117,9 +171,15 @@ pub async fn gherkin(access: &Access, items: &[Item], glossary: &Glossary) -> Re
         access.project_id()
     );
     let came: HashSet<i32> = came.fetch_all(access.pool()).await?.into_iter().collect();
-    let entries: Vec<Entry> = items.iter().filter(|item| came.contains(&item.id)).map(|item| Entry { id: String::new(), ..entry(item, glossary) }).collect();
+    let entries: Vec<Entry> = items
+        .iter()
+        .filter(|item| came.contains(&item.id))
+        .map(|item| Entry { id: String::new(), ..entry(item, glossary) })
+        .collect();
     if entries.is_empty() {
-        return Err(Error::Invalid("None of these cases was imported from Gherkin. Export them as CSV or XLSX.".into()));
+        return Err(Error::Invalid(
+            "None of these cases was imported from Gherkin. Export them as CSV or XLSX.".into(),
+        ));
     }
     let mut zip = zip::ZipWriter::new(Cursor::new(vec![]));
     for (path, feature) in gherkin::write(&entries) {

@@ -66,9 +66,15 @@ pub fn merge(current: Content, base: &Base, values: Values, side: Option<Side>) 
 /// A text that was too long for its cell comes back cut, which is no edit.
 fn mend_cuts(value: &mut Value, exported: &Value) {
     match (value, exported) {
-        (Value::String(text), Value::String(whole)) if *text == workbook::as_cell(whole) => text.clone_from(whole),
-        (Value::Array(rows), Value::Array(whole)) => rows.iter_mut().zip(whole).for_each(|(row, whole)| mend_cuts(row, whole)),
-        (Value::Object(cells), whole) => cells.iter_mut().for_each(|(name, cell)| mend_cuts(cell, &whole[name])),
+        (Value::String(text), Value::String(whole)) if *text == workbook::as_cell(whole) => {
+            text.clone_from(whole)
+        }
+        (Value::Array(rows), Value::Array(whole)) => {
+            rows.iter_mut().zip(whole).for_each(|(row, whole)| mend_cuts(row, whole))
+        }
+        (Value::Object(cells), whole) => {
+            cells.iter_mut().for_each(|(name, cell)| mend_cuts(cell, &whole[name]))
+        }
         _ => {}
     }
 }

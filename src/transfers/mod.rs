@@ -124,7 +124,13 @@ impl Doubts {
     fn warnings(self) -> Vec<String> {
         let (mut order, mut places) = (vec![], foldhash::HashMap::<String, Vec<String>>::default());
         for Doubt { place, text } in self.0 {
-            places.entry(text).or_insert_with_key(|text| { order.push(text.clone()); vec![] }).extend(Some(place).filter(|place| !place.is_empty()));
+            places
+                .entry(text)
+                .or_insert_with_key(|text| {
+                    order.push(text.clone());
+                    vec![]
+                })
+                .extend(Some(place).filter(|place| !place.is_empty()));
         }
         let more = order.len().saturating_sub(WARNINGS_SHOWN);
         let said = order.into_iter().take(WARNINGS_SHOWN).map(|text| match &places[&text][..] {
@@ -132,18 +138,32 @@ impl Doubts {
             all if all.len() <= 5 => format!("{}: {text}", all.join("; ")),
             all => format!("{}; and {} more: {text}", all[..5].join("; "), all.len() - 5),
         });
-        said.map(|warning| warning.replace('\0', "␀")).chain((more > 0).then(|| format!("There are {more} more warnings."))).collect()
+        said.map(|warning| warning.replace('\0', "␀"))
+            .chain((more > 0).then(|| format!("There are {more} more warnings.")))
+            .collect()
     }
 }
 
-pub async fn import(access: &Access, kind: Kind, content: Arc<[u8]>, options: &Options) -> Result<Transferred> {
+pub async fn import(
+    access: &Access,
+    kind: Kind,
+    content: Arc<[u8]>,
+    options: &Options,
+) -> Result<Transferred> {
     access.require(Role::Tester)?;
-    let filename = text::cut_middle(&text::one_line(options.filename.as_deref().unwrap_or_default()), text::NAME_LIMIT, "…").into_owned();
-    let (Parsed { format, mut entries, doubts }, columns) = reading::read(access, kind, content, options).await?;
+    let filename = text::cut_middle(
+        &text::one_line(options.filename.as_deref().unwrap_or_default()),
+        text::NAME_LIMIT,
+        "…",
+    )
+    .into_owned();
+    let (Parsed { format, mut entries, doubts }, columns) =
+        reading::read(access, kind, content, options).await?;
     // A preview is worked out in a change too, which is never committed.
     let (mut change, mut doubts) = (Change::begin(access, Role::Tester).await?, Doubts(doubts));
     let plan = identify::plan(&mut change, kind, &filename, &mut entries, &mut doubts).await?;
-    let mut done = Transferred { format: format.into(), columns, missing: plan.missing.len(), ..Transferred::default() };
+    let mut done =
+        Transferred { format: format.into(), columns, missing: plan.missing.len(), ..Transferred::default() };
     let mut stored = store::all(&mut change, kind, &entries, &plan, options, &mut done, &mut doubts).await?;
     done.warnings = doubts.warnings();
     done.missing_items = plan.missing.iter().take(ROWS_SHOWN).cloned().collect();

@@ -45,17 +45,35 @@ pub async fn sources(change: &mut Change<'_>, kind: Kind) -> Result<BTreeMap<i64
     for transfer in transfers.fetch_all(change.db()).await? {
         let source = sources.entry(transfer.source).or_default();
         source.filenames.push(transfer.filename);
-        let rows = sqlx::query!("SELECT identity, title, item_id, said FROM origins WHERE project_id = $1 AND change = $2", project, transfer.change);
+        let rows = sqlx::query!(
+            "SELECT identity, title, item_id, said FROM origins WHERE project_id = $1 AND change = $2",
+            project,
+            transfer.change
+        );
         source.origins.extend(rows.fetch_all(change.db()).await?.into_iter().map(|row| {
             let said = row.said.chunks_exact(2).map(|pair| (pair[0], pair[1])).collect();
-            (row.identity, Origin { identity: row.identity, title: row.title, item: row.item_id, said, undone: transfer.undone })
+            (
+                row.identity,
+                Origin {
+                    identity: row.identity,
+                    title: row.title,
+                    item: row.item_id,
+                    said,
+                    undone: transfer.undone,
+                },
+            )
         }));
     }
     Ok(sources)
 }
 
 pub async fn record(change: &mut Change<'_>, origins: &[Origin]) -> Result<()> {
-    let written = |said: &Said| format!("{{{}}}", said.iter().map(|(name, value)| format!("{name},{value}")).collect::<Vec<_>>().join(","));
+    let written = |said: &Said| {
+        format!(
+            "{{{}}}",
+            said.iter().map(|(name, value)| format!("{name},{value}")).collect::<Vec<_>>().join(",")
+        )
+    };
     sqlx::query!(
         "INSERT INTO origins SELECT $1, $2, identity, title, item, said::bigint[]
          FROM unnest($3::bigint[], $4::bigint[], $5::integer[], $6::text[]) AS new (identity, title, item, said)",
@@ -71,10 +89,24 @@ pub async fn record(change: &mut Change<'_>, origins: &[Origin]) -> Result<()> {
     Ok(())
 }
 
-pub async fn record_transfer(change: &mut Change<'_>, kind: Kind, source: Option<i64>, filename: &str, format: &str) -> Result<()> {
+pub async fn record_transfer(
+    change: &mut Change<'_>,
+    kind: Kind,
+    source: Option<i64>,
+    filename: &str,
+    format: &str,
+) -> Result<()> {
     let number = change.number();
-    sqlx::query!("INSERT INTO transfers VALUES ($1, $2, $3, $4, $5, $6)", change.project_id(), number, kind as Kind, source.unwrap_or(number), filename, format)
-        .execute(change.db())
-        .await?;
+    sqlx::query!(
+        "INSERT INTO transfers VALUES ($1, $2, $3, $4, $5, $6)",
+        change.project_id(),
+        number,
+        kind as Kind,
+        source.unwrap_or(number),
+        filename,
+        format
+    )
+    .execute(change.db())
+    .await?;
     Ok(())
 }

@@ -19,7 +19,11 @@ pub fn fields(kind: Kind) -> impl Iterator<Item = &'static Field> {
 
 fn with_options<T>(kind: Kind, chosen: &[(String, String)], work: impl FnOnce(&sheets::Options) -> T) -> T {
     let wanted = if kind == Kind::Case { Wanted::Cases } else { Wanted::Requirements };
-    work(&sheets::Options { wanted, fields: &fields(kind).map(|field| (field.name, field.label)).collect::<Vec<_>>(), chosen })
+    work(&sheets::Options {
+        wanted,
+        fields: &fields(kind).map(|field| (field.name, field.label)).collect::<Vec<_>>(),
+        chosen,
+    })
 }
 
 pub fn roles(kind: Kind) -> Vec<(&'static str, &'static str)> {
@@ -29,7 +33,9 @@ pub fn roles(kind: Kind) -> Vec<(&'static str, &'static str)> {
 fn given(options: &Options) -> Result<Vec<(String, String)>> {
     let pairs = options.column.iter().map(|pair| match pair.rsplit_once('=') {
         Some((header, role)) => Ok((header.trim().to_owned(), role.trim().to_owned())),
-        None => Err(Error::field("column", format!("{} is not a header, `=` and a role.", text::quoted(pair)))),
+        None => {
+            Err(Error::field("column", format!("{} is not a header, `=` and a role.", text::quoted(pair))))
+        }
     });
     pairs.collect()
 }
@@ -37,13 +43,22 @@ fn given(options: &Options) -> Result<Vec<(String, String)>> {
 /// Those given now, and those remembered for other headers.
 async fn chosen(access: &Access, kind: Kind, options: &Options) -> Result<Vec<(String, String)>> {
     let given = given(options)?;
-    let stored = sqlx::query!("SELECT folded_name, role FROM column_roles WHERE project_id = $1 AND kind = $2", access.project_id(), kind as Kind);
+    let stored = sqlx::query!(
+        "SELECT folded_name, role FROM column_roles WHERE project_id = $1 AND kind = $2",
+        access.project_id(),
+        kind as Kind
+    );
     let mut all = stored.map(|row| (row.folded_name, row.role)).fetch_all(access.pool()).await?;
     all.retain(|(remembered, _)| !given.iter().any(|(header, _)| text::same(header, remembered)));
     Ok([all, given].concat())
 }
 
-pub async fn read(access: &Access, kind: Kind, content: Arc<[u8]>, options: &Options) -> Result<(Parsed, Vec<Column>)> {
+pub async fn read(
+    access: &Access,
+    kind: Kind,
+    content: Arc<[u8]>,
+    options: &Options,
+) -> Result<(Parsed, Vec<Column>)> {
     let chosen = chosen(access, kind, options).await?;
     let work = move || {
         with_options(kind, &chosen, |options| match items::read_document(&content, options.wanted)? {
@@ -55,7 +70,12 @@ pub async fn read(access: &Access, kind: Kind, content: Arc<[u8]>, options: &Opt
 }
 
 /// The columns of a spreadsheet that could not be read, so that a person can give them roles.
-pub async fn columns(access: &Access, kind: Kind, content: Arc<[u8]>, options: &Options) -> Result<Vec<Column>> {
+pub async fn columns(
+    access: &Access,
+    kind: Kind,
+    content: Arc<[u8]>,
+    options: &Options,
+) -> Result<Vec<Column>> {
     let chosen = chosen(access, kind, options).await?;
     let work = move || {
         with_options(kind, &chosen, |options| match items::read_document(&content, options.wanted) {
@@ -68,7 +88,8 @@ pub async fn columns(access: &Access, kind: Kind, content: Arc<[u8]>, options: &
 
 pub async fn remember(change: &mut Change<'_>, kind: Kind, options: &Options) -> Result<()> {
     let pairs = given(options)?.into_iter().filter(|(header, _)| header.len() <= text::NAME_LIMIT);
-    let (headers, roles): (Vec<String>, Vec<String>) = pairs.map(|(header, role)| (text::fold(&header), role)).unzip();
+    let (headers, roles): (Vec<String>, Vec<String>) =
+        pairs.map(|(header, role)| (text::fold(&header), role)).unzip();
     sqlx::query!(
         "INSERT INTO column_roles SELECT DISTINCT ON (header) $1, $2, * FROM unnest($3::text[], $4::text[]) AS given (header, role)
          ON CONFLICT (project_id, kind, folded_name) DO UPDATE SET role = excluded.role",

@@ -40,17 +40,32 @@ pub struct Relations<'a> {
 }
 
 impl<'a> Relations<'a> {
-    pub async fn new(change: &mut Change<'_>, kind: Kind, entries: &'a [Entry], targets: &'a [Target]) -> Result<Self> {
+    pub async fn new(
+        change: &mut Change<'_>,
+        kind: Kind,
+        entries: &'a [Entry],
+        targets: &'a [Target],
+    ) -> Result<Self> {
         let undone = sqlx::query!(
             "SELECT source AS case, target FROM links WHERE project_id = $1 AND relation = 'verifies' AND until IN (SELECT undone_by FROM transfers WHERE project_id = $1)",
             change.project_id()
         );
-        let undone = undone.map(|link| (link.case, link.target)).fetch_all(change.db()).await?.into_iter().collect();
-        let files = entries.iter().enumerate().flat_map(|(index, entry)| entry.files.iter().enumerate().map(move |(place, file)| ((index, place), Sha256::digest(&file.content).into())));
+        let undone =
+            undone.map(|link| (link.case, link.target)).fetch_all(change.db()).await?.into_iter().collect();
+        let files = entries.iter().enumerate().flat_map(|(index, entry)| {
+            entry
+                .files
+                .iter()
+                .enumerate()
+                .map(move |(place, file)| ((index, place), Sha256::digest(&file.content).into()))
+        });
         let files: Vec<(_, [u8; 32])> = files.collect();
-        let (mut known, mut next) = attachments::by_content(change, &files.iter().map(|(_, hash)| *hash).collect::<Vec<_>>()).await?;
+        let (mut known, mut next) =
+            attachments::by_content(change, &files.iter().map(|(_, hash)| *hash).collect::<Vec<_>>()).await?;
         let mut new_files = vec![];
-        for (place, hash) in files.into_iter().filter(|((index, place), _)| entries[*index].files[*place].content.len() <= attachments::SIZE_LIMIT) {
+        for (place, hash) in files.into_iter().filter(|((index, place), _)| {
+            entries[*index].files[*place].content.len() <= attachments::SIZE_LIMIT
+        }) {
             known.entry(hash).or_insert_with(|| {
                 new_files.push(place);
                 next += 1;
@@ -63,12 +78,21 @@ impl<'a> Relations<'a> {
             entries,
             targets,
             ids: targets.iter().map(|target| target.item.unwrap_or(0)).collect(),
-            by_id: entries.iter().enumerate().rev().filter(|(_, entry)| !entry.id.is_empty()).map(|(index, entry)| (text::fold(&entry.id), index)).collect(),
+            by_id: entries
+                .iter()
+                .enumerate()
+                .rev()
+                .filter(|(_, entry)| !entry.id.is_empty())
+                .map(|(index, entry)| (text::fold(&entry.id), index))
+                .collect(),
             undone,
             moves: vec![],
             verifies: vec![],
             related: vec![],
-            addresses: known.into_iter().map(|(hash, id)| (hash, change.access().path(&format!("/attachments/{id}")))).collect(),
+            addresses: known
+                .into_iter()
+                .map(|(hash, id)| (hash, change.access().path(&format!("/attachments/{id}"))))
+                .collect(),
             new_files,
         })
     }
@@ -80,45 +104,75 @@ impl<'a> Relations<'a> {
         let parent = match (entry.parent, named.as_ref().and_then(Value::as_str)) {
             (Some(parent), _) => Some(self.targets[parent].key.as_str().into()),
             (_, Some(name)) => {
-                let in_file = self.by_id.get(&text::fold(name)).map(|parent| self.targets[*parent].key.as_str());
+                let in_file =
+                    self.by_id.get(&text::fold(name)).map(|parent| self.targets[*parent].key.as_str());
                 let found = in_file.or_else(|| Some(self.graph.find(self.kind, name)?.key));
                 if found.is_none() {
-                    doubts.add(&entry.place, format!("There is no requirement {} to be its parent.", text::quoted(name)));
+                    doubts.add(
+                        &entry.place,
+                        format!("There is no requirement {} to be its parent.", text::quoted(name)),
+                    );
                 }
                 found.map(Value::from)
             }
             // In another tool's tree, an entry with no parent is at the top. An export that is narrowed leaves parents out.
-            _ => named.or((self.kind == Kind::Requirement && !self.targets[index].is_own).then_some(Value::Null)),
+            _ => named
+                .or((self.kind == Kind::Requirement && !self.targets[index].is_own).then_some(Value::Null)),
         };
         values.extend(parent.map(|parent| ("parent".into(), parent)));
-        if values.get("heading").is_some_and(|heading| !heading.is_null()) && let Err(error) = links::refuse_linked_heading(&self.graph, self.ids[index]) {
+        if values.get("heading").is_some_and(|heading| !heading.is_null())
+            && let Err(error) = links::refuse_linked_heading(&self.graph, self.ids[index])
+        {
             doubts.add(&entry.place, format!("{error} It was not made one."));
             values.remove("heading");
         }
         for (place, file) in entry.files.iter().enumerate() {
             match self.addresses.get(&<[u8; 32]>::from(Sha256::digest(&file.content))) {
-                Some(address) => values.values_mut().for_each(|value| replace(value, &format!("(file:{place}"), &format!("({address}"))),
-                None => doubts.add(&entry.place, format!("{} is too large to attach, and was left out.", text::quoted(&file.name))),
+                Some(address) => values
+                    .values_mut()
+                    .for_each(|value| replace(value, &format!("(file:{place}"), &format!("({address}"))),
+                None => doubts.add(
+                    &entry.place,
+                    format!("{} is too large to attach, and was left out.", text::quoted(&file.name)),
+                ),
             }
         }
     }
 
     /// Notes the links that an entry needs, and says how many requirements it newly verifies.
-    pub fn follow(&mut self, index: usize, old: Option<&Content>, new: &Content, doubts: &mut Doubts) -> usize {
+    pub fn follow(
+        &mut self,
+        index: usize,
+        old: Option<&Content>,
+        new: &Content,
+        doubts: &mut Doubts,
+    ) -> usize {
         let (entry, case, before) = (&self.entries[index], self.ids[index], self.verifies.len());
         let old_parent = old.map_or("", |old| old.text("parent"));
         if old_parent != new.text("parent") {
             self.moves.push((index, old_parent.into(), new.text("parent").into()));
         }
         let is_changed = |other: &usize| old != Some(new) || self.targets[*other].item.is_none();
-        self.related.extend(entry.related.iter().filter(|other| **other != index && is_changed(other)).map(|other| (index, *other)));
+        self.related.extend(
+            entry
+                .related
+                .iter()
+                .filter(|other| **other != index && is_changed(other))
+                .map(|other| (index, *other)),
+        );
         for key in entry.verifies.iter().filter(|_| self.kind == Kind::Case) {
-            let Some(requirement) = self.graph.find(Kind::Requirement, key).filter(|found| !found.archived && !found.outline.heading) else {
+            let Some(requirement) = self
+                .graph
+                .find(Kind::Requirement, key)
+                .filter(|found| !found.archived && !found.outline.heading)
+            else {
                 doubts.add(&entry.place, format!("There is no requirement {} that can be verified, so no link was made. Import it, and then this file again.", text::quoted(key)));
                 continue;
             };
             // A link that a person ended stays ended, unless they ask for it in their own sheet.
-            let was_ended = self.graph.were_linked(requirement.id, case) && !self.undone.contains(&(case, requirement.id)) && !self.targets[index].is_own;
+            let was_ended = self.graph.were_linked(requirement.id, case)
+                && !self.undone.contains(&(case, requirement.id))
+                && !self.targets[index].is_own;
             if self.graph.link(requirement.id, case).is_none() && !was_ended {
                 self.verifies.push((index, requirement.id));
             }
@@ -127,14 +181,21 @@ impl<'a> Relations<'a> {
     }
 
     pub fn refuse_cycles(&self) -> Result<()> {
-        let moved: BTreeMap<&str, &str> = self.moves.iter().map(|(index, _, new)| (&*self.targets[*index].key, &**new)).collect();
-        let parent = |key: &&str| moved.get(key).copied().or_else(|| self.graph.find(self.kind, key)?.outline.parent.as_deref());
+        let moved: BTreeMap<&str, &str> =
+            self.moves.iter().map(|(index, _, new)| (&*self.targets[*index].key, &**new)).collect();
+        let parent = |key: &&str| {
+            moved.get(key).copied().or_else(|| self.graph.find(self.kind, key)?.outline.parent.as_deref())
+        };
         let mut sound = HashSet::default();
         for (index, ..) in &self.moves {
             let mut way = HashSet::default();
-            let mut above = std::iter::successors(Some(&*self.targets[*index].key), parent).take_while(|key| !sound.contains(key));
+            let mut above = std::iter::successors(Some(&*self.targets[*index].key), parent)
+                .take_while(|key| !sound.contains(key));
             if let Some(again) = above.find(|key| !way.insert(*key)) {
-                return Err(Error::Invalid(format!("{}: {again} would be among its own parents.", self.entries[*index].place)));
+                return Err(Error::Invalid(format!(
+                    "{}: {again} would be among its own parents.",
+                    self.entries[*index].place
+                )));
             }
             sound.extend(way);
         }
@@ -142,16 +203,25 @@ impl<'a> Relations<'a> {
     }
 
     pub async fn store(self, change: &mut Change<'_>) -> Result<()> {
-        let moves: Vec<_> = self.moves.iter().map(|(index, old, new)| (self.ids[*index], &**old, &**new)).collect();
+        let moves: Vec<_> =
+            self.moves.iter().map(|(index, old, new)| (self.ids[*index], &**old, &**new)).collect();
         move_below(change, &moves).await?;
-        let verifies: Vec<(i32, i32)> = self.verifies.iter().map(|(index, requirement)| (self.ids[*index], *requirement)).collect();
+        let verifies: Vec<(i32, i32)> =
+            self.verifies.iter().map(|(index, requirement)| (self.ids[*index], *requirement)).collect();
         links::store::make(change, VERIFIES, &verifies).await?;
-        let related = self.related.iter().map(|(a, b)| (self.ids[*a].min(self.ids[*b]), self.ids[*a].max(self.ids[*b])));
+        let related = self
+            .related
+            .iter()
+            .map(|(a, b)| (self.ids[*a].min(self.ids[*b]), self.ids[*a].max(self.ids[*b])));
         links::store::make(change, RELATED, &related.collect::<Vec<_>>()).await?;
         let (mut shelf, mut files) = (Shelf::new(&change.access().app().spool_dir), vec![]);
         for (index, place) in self.new_files {
             let (file, owner) = (&self.entries[index].files[place], Owner::Item(self.ids[index]));
-            files.extend(shelf.add(&*file.content)?.map(|hash| Shelved { owner, name: file.name.clone(), hash }));
+            files.extend(shelf.add(&*file.content)?.map(|hash| Shelved {
+                owner,
+                name: file.name.clone(),
+                hash,
+            }));
         }
         shelf.store(change, &files).await
     }
@@ -163,14 +233,29 @@ pub async fn move_below(change: &mut Change<'_>, moves: &[(i32, &str, &str)]) ->
     let parents = store::resolve(change.project_id(), change.db(), &Vec::from_iter(keys)).await?;
     let pair = |child: i32, key: &str| Some((child, parents.get(&text::fold(key))?.id));
     let relation = links::field_relation(Kind::Requirement, "parent");
-    links::store::end(change, &relation, &moves.iter().filter_map(|(child, old, _)| pair(*child, old)).collect::<Vec<_>>()).await?;
-    links::store::make(change, &relation, &moves.iter().filter_map(|(child, _, new)| pair(*child, new)).collect::<Vec<_>>()).await.map(drop)
+    links::store::end(
+        change,
+        &relation,
+        &moves.iter().filter_map(|(child, old, _)| pair(*child, old)).collect::<Vec<_>>(),
+    )
+    .await?;
+    links::store::make(
+        change,
+        &relation,
+        &moves.iter().filter_map(|(child, _, new)| pair(*child, new)).collect::<Vec<_>>(),
+    )
+    .await
+    .map(drop)
 }
 
 /// Replaces the start of a Markdown address, where the whole number stands, in every text of a value.
 fn replace(value: &mut Value, from: &str, to: &str) {
     match value {
-        Value::String(text) => *text = text.replace(&format!("{from})"), &format!("{to})")).replace(&format!("{from} "), &format!("{to} ")),
+        Value::String(text) => {
+            *text = text
+                .replace(&format!("{from})"), &format!("{to})"))
+                .replace(&format!("{from} "), &format!("{to} "))
+        }
         Value::Array(rows) => rows.iter_mut().for_each(|row| replace(row, from, to)),
         Value::Object(cells) => cells.values_mut().for_each(|cell| replace(cell, from, to)),
         _ => {}

@@ -18,26 +18,56 @@ use crate::{custom_fields, kinds};
 const AT_A_TIME: usize = 2_000;
 
 /// Returns whether anything was stored.
-pub async fn all(change: &mut Change<'_>, kind: Kind, entries: &[Entry], plan: &Plan, options: &Options, done: &mut Transferred, doubts: &mut Doubts) -> Result<bool> {
+pub async fn all(
+    change: &mut Change<'_>,
+    kind: Kind,
+    entries: &[Entry],
+    plan: &Plan,
+    options: &Options,
+    done: &mut Transferred,
+    doubts: &mut Doubts,
+) -> Result<bool> {
     let glossary = Glossary::load(change.access(), change.db()).await?;
     let relations = Relations::new(change, kind, entries, &plan.targets).await?;
-    let mut work = Work { kind, options, fitter: Fitter::new(kind, &glossary), glossary: &glossary, relations, done, doubts, shown: [0; 4] };
+    let mut work = Work {
+        kind,
+        options,
+        fitter: Fitter::new(kind, &glossary),
+        glossary: &glossary,
+        relations,
+        done,
+        doubts,
+        shown: [0; 4],
+    };
     let (project, mut origins) = (change.project_id(), Vec::new());
     for first in (0..entries.len()).step_by(AT_A_TIME) {
         let some = first..entries.len().min(first + AT_A_TIME);
         let ids: Vec<i32> = plan.targets[some.clone()].iter().filter_map(|target| target.item).collect();
-        let items: HashMap<i32, Item> = store::load(project, change.db(), &ids).await?.into_iter().map(|item| (item.id, item)).collect();
+        let items: HashMap<i32, Item> =
+            store::load(project, change.db(), &ids).await?.into_iter().map(|item| (item.id, item)).collect();
         let mut writes = Writes::default();
         for index in some {
             let (entry, target) = (&entries[index], &plan.targets[index]);
             let item = target.item.map(|id| &items[&id]);
             let exported = match (item.filter(|_| target.is_own), entry.revision) {
-                (Some(item), Some(revision)) if (1..item.revision).contains(&revision) => Some(revisions::read(change.db(), project, item.id, revision).await?),
+                (Some(item), Some(revision)) if (1..item.revision).contains(&revision) => {
+                    Some(revisions::read(change.db(), project, item.id, revision).await?)
+                }
                 _ => None,
             };
-            let Some(said) = work.take(index, entry, target, item, exported.as_ref(), &mut writes)? else { continue };
-            let origin = Origin { identity: target.identity, title: title_hash(entry), item: target.item.unwrap_or(0), said, undone: false };
-            origins.extend((!target.is_own && target.origin.as_ref() != Some(&origin)).then_some((index, origin)));
+            let Some(said) = work.take(index, entry, target, item, exported.as_ref(), &mut writes)? else {
+                continue;
+            };
+            let origin = Origin {
+                identity: target.identity,
+                title: title_hash(entry),
+                item: target.item.unwrap_or(0),
+                said,
+                undone: false,
+            };
+            origins.extend(
+                (!target.is_own && target.origin.as_ref() != Some(&origin)).then_some((index, origin)),
+            );
         }
         if !options.dry_run {
             for field in &work.fitter.new_fields[work.done.new_fields.len()..] {
@@ -52,7 +82,8 @@ pub async fn all(change: &mut Change<'_>, kind: Kind, entries: &[Entry], plan: &
     if options.dry_run || done.created + done.updated == 0 && origins.is_empty() {
         return Ok(false);
     }
-    let origins: Vec<Origin> = origins.into_iter().map(|(index, origin)| Origin { item: relations.ids[index], ..origin }).collect();
+    let origins: Vec<Origin> =
+        origins.into_iter().map(|(index, origin)| Origin { item: relations.ids[index], ..origin }).collect();
     origins::record(change, &origins).await?;
     relations.store(change).await.map(|()| true)
 }
@@ -81,8 +112,17 @@ struct Writes<'a> {
 
 impl Work<'_> {
     /// Returns what the file says of the item, unless that is archived.
-    fn take<'a>(&mut self, index: usize, entry: &Entry, target: &Target, item: Option<&'a Item>, exported: Option<&Content>, writes: &mut Writes<'a>) -> Result<Option<Said>> {
-        let is_revived = item.is_some_and(|item| item.archived) && target.origin.as_ref().is_some_and(|origin| origin.undone);
+    fn take<'a>(
+        &mut self,
+        index: usize,
+        entry: &Entry,
+        target: &Target,
+        item: Option<&'a Item>,
+        exported: Option<&Content>,
+        writes: &mut Writes<'a>,
+    ) -> Result<Option<Said>> {
+        let is_revived = item.is_some_and(|item| item.archived)
+            && target.origin.as_ref().is_some_and(|origin| origin.undone);
         if item.is_some_and(|item| item.archived) && !is_revived {
             self.doubts.add(&entry.place, format!("{} is archived, and was left alone.", target.key));
             self.done.unchanged += 1;
@@ -97,12 +137,19 @@ impl Work<'_> {
             Some(origin) if !origin.undone => Base::Said(&origin.said),
             _ => Base::Said(&nothing),
         };
-        let Merged { mut content, conflict, said } = merge::merge(current.clone(), &base, values, self.options.conflicts);
+        let Merged { mut content, conflict, said } =
+            merge::merge(current.clone(), &base, values, self.options.conflicts);
         if *current == none {
-            content.set("aliases", item.map_or(target.aliases.iter().map(String::as_str).collect(), |item| item.content.texts("aliases")));
+            content.set(
+                "aliases",
+                item.map_or(target.aliases.iter().map(String::as_str).collect(), |item| {
+                    item.content.texts("aliases")
+                }),
+            );
         }
         if content != *current {
-            kinds::check(self.kind, &content).map_err(|error| Error::Invalid(format!("{}, {error}", entry.place)))?;
+            kinds::check(self.kind, &content)
+                .map_err(|error| Error::Invalid(format!("{}, {error}", entry.place)))?;
         }
         let links = self.relations.follow(index, item.map(|item| &*item.content), &content, self.doubts);
         let action = match () {
@@ -120,7 +167,14 @@ impl Work<'_> {
             self.show(Action::Conflict, entry, target, Some((current, taken)));
             if self.options.conflicts.is_none() {
                 let fields: Vec<_> = content.differences(taken, self.kind).map(|field| field.label).collect();
-                self.doubts.add(&entry.place, format!("Both the file and a person have changed {}: {}. What the person wrote stays.", target.key, fields.join(", ")));
+                self.doubts.add(
+                    &entry.place,
+                    format!(
+                        "Both the file and a person have changed {}: {}. What the person wrote stays.",
+                        target.key,
+                        fields.join(", ")
+                    ),
+                );
             }
         } else {
             self.show(action, entry, target, (action == Action::Update).then_some((current, &content)));
@@ -136,11 +190,25 @@ impl Work<'_> {
         Ok(Some(said))
     }
 
-    fn show(&mut self, action: Action, entry: &Entry, target: &Target, contents: Option<(&Content, &Content)>) {
+    fn show(
+        &mut self,
+        action: Action,
+        entry: &Entry,
+        target: &Target,
+        contents: Option<(&Content, &Content)>,
+    ) {
         if self.options.dry_run && self.shown[action as usize] < ROWS_SHOWN {
             self.shown[action as usize] += 1;
-            let diff = contents.map(|(old, new)| diff::between(self.kind, self.glossary, old, new)).unwrap_or_default();
-            self.done.rows.push(Row { action, place: entry.place.clone(), key: target.key.clone(), title: entry.fields["title"].clone(), diff });
+            let diff = contents
+                .map(|(old, new)| diff::between(self.kind, self.glossary, old, new))
+                .unwrap_or_default();
+            self.done.rows.push(Row {
+                action,
+                place: entry.place.clone(),
+                key: target.key.clone(),
+                title: entry.fields["title"].clone(),
+                diff,
+            });
         }
     }
 }

@@ -56,11 +56,16 @@ pub async fn undo(access: &Access, id: i64, why: Why) -> Result<Undone> {
         project,
         id
     );
-    let (touched, mut done) = (touched.fetch_all(change.db()).await?, Undone { archived: 0, restored: 0, left_alone: vec![] });
+    let (touched, mut done) =
+        (touched.fetch_all(change.db()).await?, Undone { archived: 0, restored: 0, left_alone: vec![] });
     for some in touched.chunks(2_000) {
         let ids: Vec<i32> = some.iter().map(|row| row.id).collect();
         let now = store::load(project, change.db(), &ids).await?;
-        let mut before: foldhash::HashMap<i32, Item> = store::load_as_of(project, change.db(), &ids, id - 1).await?.into_iter().map(|item| (item.id, item)).collect();
+        let mut before: foldhash::HashMap<i32, Item> = store::load_as_of(project, change.db(), &ids, id - 1)
+            .await?
+            .into_iter()
+            .map(|item| (item.id, item))
+            .collect();
         let (mut edits, mut archivals) = (vec![], [vec![], vec![]]);
         for (item, row) in now.iter().zip(some) {
             if row.edited {
@@ -69,22 +74,37 @@ pub async fn undo(access: &Access, id: i64, why: Why) -> Result<Undone> {
             }
             let old = before.remove(&item.id).filter(|old| !old.archived);
             *if old.is_none() { &mut done.archived } else { &mut done.restored } += 1;
-            archivals[usize::from(old.is_none())].extend((item.archived != old.is_none()).then(|| item.reference()));
+            archivals[usize::from(old.is_none())]
+                .extend((item.archived != old.is_none()).then(|| item.reference()));
             edits.extend(old.filter(|old| old.content != item.content).map(|old| (item, old.content.0)));
         }
-        let moves = edits.iter().map(|(item, old)| (item.id, item.content.text("parent"), old.text("parent")));
-        relations::move_below(&mut change, &moves.filter(|(_, now, before)| now != before).collect::<Vec<_>>()).await?;
+        let moves =
+            edits.iter().map(|(item, old)| (item.id, item.content.text("parent"), old.text("parent")));
+        relations::move_below(
+            &mut change,
+            &moves.filter(|(_, now, before)| now != before).collect::<Vec<_>>(),
+        )
+        .await?;
         save_many::revise(&mut change, kind, edits).await?;
         for (items, archived) in archivals.iter().zip([false, true]).filter(|(items, _)| !items.is_empty()) {
             archive::set_within(&mut change, &Vec::from_iter(items), archived).await?;
         }
     }
     for relation in [VERIFIES, RELATED] {
-        let made = sqlx::query!("SELECT source, target FROM links WHERE project_id = $1 AND relation = $2 AND since = $3 AND until IS NULL", project, relation, id);
+        let made = sqlx::query!(
+            "SELECT source, target FROM links WHERE project_id = $1 AND relation = $2 AND since = $3 AND until IS NULL",
+            project,
+            relation,
+            id
+        );
         let made = made.map(|link| (link.source, link.target)).fetch_all(change.db()).await?;
         links::store::end(&mut change, relation, &made).await?;
     }
-    let kept = if done.left_alone.is_empty() { String::new() } else { format!(", and left alone what has been edited since: {}", done.left_alone.join(", ")) };
+    let kept = if done.left_alone.is_empty() {
+        String::new()
+    } else {
+        format!(", and left alone what has been edited since: {}", done.left_alone.join(", "))
+    };
     let summary = format!("Undid import {id}: archived {}, restored {}{kept}", done.archived, done.restored);
     change.commit(Entry { why, ..Entry::new("item.import_undo", summary) }).await.map(|()| done)
 }
@@ -97,9 +117,14 @@ async fn mark(change: &mut Change<'_>, id: i64) -> Result<Kind> {
         id,
         change.number()
     );
-    let found = found.fetch_optional(change.db()).await?.ok_or_else(|| Error::NotFound(format!("There is no import {id} that stands.")))?;
+    let found = found
+        .fetch_optional(change.db())
+        .await?
+        .ok_or_else(|| Error::NotFound(format!("There is no import {id} that stands.")))?;
     match found.later {
-        Some(later) => Err(Error::Conflict(format!("Import {later} brought a newer version of the same file. Undo that first."))),
+        Some(later) => Err(Error::Conflict(format!(
+            "Import {later} brought a newer version of the same file. Undo that first."
+        ))),
         None => Ok(found.kind),
     }
 }

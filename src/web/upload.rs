@@ -80,6 +80,16 @@ impl Upload {
         Ok(upload)
     }
 
+    /// The name and the content of a request's only part.
+    pub fn only_file(self) -> Result<(Option<String>, std::sync::Arc<[u8]>)> {
+        let Ok([mut file]) = <[File; 1]>::try_from(self.only_files()?) else {
+            return Err(Error::field("file", "Choose one file."));
+        };
+        let mut content = Vec::with_capacity(file.size);
+        std::io::Read::read_to_end(&mut file.content, &mut content)?;
+        Ok((file.name, content.into()))
+    }
+
     /// The files of an API call, whose parameters belong in the query.
     pub fn only_files(self) -> Result<Vec<File>> {
         match self.fields.into_iter().next() {

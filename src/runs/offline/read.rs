@@ -43,18 +43,36 @@ fn filled_rows(content: &[u8]) -> Result<Vec<Row>> {
     let (mut rows, mut has_header) = (vec![], false);
     for grid in sheets::grids(content)?.1 {
         let column = |cells: &[String], name| cells.iter().position(|cell| text::same(cell.trim(), name));
-        let mut lines = grid.rows.iter().skip_while(|(_, cells)| column(cells, CASE).and(column(cells, OUTCOME)).is_none());
+        let mut lines = grid
+            .rows
+            .iter()
+            .skip_while(|(_, cells)| column(cells, CASE).and(column(cells, OUTCOME)).is_none());
         let Some((_, header)) = lines.next() else { continue };
         has_header = true;
-        let columns = [RUN, CASE, VARIANT, REVISION, ATTEMPTS, OUTCOME, VALUES, COMMENT].map(|name| column(header, name));
+        let columns = [RUN, CASE, VARIANT, REVISION, ATTEMPTS, OUTCOME, VALUES, COMMENT]
+            .map(|name| column(header, name));
         let all = lines.map(|(number, cells)| {
-            let [run, case, variant, revision, attempts, outcome, values, comment] = columns.map(|column| column.and_then(|column| cells.get(column)).map_or("", |cell| sheets::unguarded(cell.trim())).to_owned());
-            let place = if grid.name.is_empty() { format!("Line {number}") } else { format!("{}, line {number}", grid.name) };
+            let [run, case, mut variant, revision, attempts, outcome, values, comment] =
+                columns.map(|column| {
+                    column.and_then(|column| cells.get(column)).map_or("", |cell| cell.trim()).to_owned()
+                });
+            sheets::unguard(&mut variant);
+            let place = if grid.name.is_empty() {
+                format!("Line {number}")
+            } else {
+                format!("{}, line {number}", grid.name)
+            };
             Row { place, run, case, variant, revision, attempts, outcome, values, comment }
         });
-        rows.extend(all.filter(|row| [&row.outcome, &row.values, &row.comment].iter().any(|cell| !cell.is_empty())));
+        rows.extend(
+            all.filter(|row| [&row.outcome, &row.values, &row.comment].iter().any(|cell| !cell.is_empty())),
+        );
     }
-    if has_header { Ok(rows) } else { Err(Error::Invalid(format!("This is no run sheet: it has no header with “{CASE}” and “{OUTCOME}”."))) }
+    if has_header {
+        Ok(rows)
+    } else {
+        Err(Error::Invalid(format!("This is no run sheet: it has no header with “{CASE}” and “{OUTCOME}”.")))
+    }
 }
 
 fn outcome(given: &str) -> Result<Option<Outcome>> {
@@ -65,12 +83,20 @@ fn outcome(given: &str) -> Result<Option<Outcome>> {
         "blocked" | "block" | "b" => Outcome::Blocked,
         "skipped" | "skip" | "s" | "n/a" => Outcome::Skipped,
         "error" => Outcome::Error,
-        _ => return Err(Error::field(OUTCOME, format!("{} is not passed, failed, blocked or skipped.", text::quoted(given)))),
+        _ => {
+            return Err(Error::field(
+                OUTCOME,
+                format!("{} is not passed, failed, blocked or skipped.", text::quoted(given)),
+            ));
+        }
     }))
 }
 
 fn whole_number(name: &str, given: &str) -> Result<Option<i32>> {
-    (!given.is_empty()).then(|| given.parse()).transpose().map_err(|_| Error::field(name, format!("{} is not a whole number.", text::quoted(given))))
+    (!given.is_empty())
+        .then(|| given.parse())
+        .transpose()
+        .map_err(|_| Error::field(name, format!("{} is not a whole number.", text::quoted(given))))
 }
 
 /// All or nothing.
@@ -83,14 +109,20 @@ pub async fn record(access: &Access, run: &str, content: Arc<[u8]>) -> Result<Sh
     for line in lines::load(change.db(), access.project_id(), run.id, None).await? {
         of_case.entry(line.case).or_default().push(line);
     }
-    let (mut done, mut all, mut seen) = (SheetRecorded { recorded: 0, left_alone: 0, warnings: vec![] }, vec![], HashSet::default());
+    let (mut done, mut all, mut seen) =
+        (SheetRecorded { recorded: 0, left_alone: 0, warnings: vec![] }, vec![], HashSet::default());
     for row in rows {
         let taken = async {
             if !row.run.is_empty() && !text::same(&row.run, &key) {
-                return Err(Error::field(RUN, format!("This row is of {}, not of {key}.", text::quoted(&row.run))));
+                return Err(Error::field(
+                    RUN,
+                    format!("This row is of {}, not of {key}.", text::quoted(&row.run)),
+                ));
             }
             let case = by_hand::active_case(&graph, &row.case)?;
-            let own = of_case.get(&case.id).ok_or_else(|| Error::field(CASE, format!("{} is not in {key}.", case.key)))?;
+            let own = of_case
+                .get(&case.id)
+                .ok_or_else(|| Error::field(CASE, format!("{} is not in {key}.", case.key)))?;
             let Some(entered) = enter(&mut change, case, own, &row).await? else {
                 done.warnings.push(format!("{}: It has no outcome, so its comment was left out.", row.place));
                 return Ok(());
@@ -100,10 +132,19 @@ pub async fn record(access: &Access, run: &str, content: Arc<[u8]>) -> Result<Sh
             }
             let known = whole_number(ATTEMPTS, &row.attempts)?.unwrap_or(0);
             // Only a failure or a block replaces a result that the sheet did not know of.
-            match own.iter().find(|line| line.variant == entered.variant && line.attempt > known).and_then(Line::outcome) {
+            match own
+                .iter()
+                .find(|line| line.variant == entered.variant && line.attempt > known)
+                .and_then(Line::outcome)
+            {
                 Some(since) if !entered.outcome.is_bad() || since <= entered.outcome => {
                     done.left_alone += 1;
-                    let warning = || format!("{}: {} has been recorded as {since} since the sheet was made. That stands.", row.place, case.key);
+                    let warning = || {
+                        format!(
+                            "{}: {} has been recorded as {since} since the sheet was made. That stands.",
+                            row.place, case.key
+                        )
+                    };
                     done.warnings.extend((since != entered.outcome).then(warning));
                 }
                 _ => all.push(entered),
@@ -111,42 +152,77 @@ pub async fn record(access: &Access, run: &str, content: Arc<[u8]>) -> Result<Sh
             Ok(())
         };
         taken.await.map_err(|error| match error {
-            Error::InvalidField { detail, .. } => Error::Invalid(format!("{}: {detail} Nothing was recorded.", row.place)),
+            Error::InvalidField { detail, .. } => {
+                Error::Invalid(format!("{}: {detail} Nothing was recorded.", row.place))
+            }
             other => other,
         })?;
     }
     done.recorded = all.len();
     if !all.is_empty() {
         entering::store(&mut change, &graph, &run, &all).await?;
-        change.commit(Entry::on(run.id, "results.record_many", format!("Recorded {} from a sheet in {key}", text::counted(all.len(), "line")))).await?;
+        change
+            .commit(Entry::on(
+                run.id,
+                "results.record_many",
+                format!("Recorded {} from a sheet in {key}", text::counted(all.len(), "line")),
+            ))
+            .await?;
     }
     Ok(done)
 }
 
 async fn enter(change: &mut Change<'_>, case: Seen<'_>, own: &[Line], row: &Row) -> Result<Option<Entered>> {
-    let (outcome, revision, mut steps) = (outcome(&row.outcome)?, whole_number(REVISION, &row.revision)?, vec![]);
+    let (outcome, revision, mut steps) =
+        (outcome(&row.outcome)?, whole_number(REVISION, &row.revision)?, vec![]);
     if !row.values.is_empty() {
-        let (project, followed) = (change.project_id(), revision.unwrap_or(case.revision_at(own[0].joined)).clamp(1, case.revision));
-        let script = cases::script(&revisions::read(change.db(), project, case.id, followed).await?.typed()?, "");
+        let (project, followed) = (
+            change.project_id(),
+            revision.unwrap_or(case.revision_at(own[0].joined)).clamp(1, case.revision),
+        );
+        let script =
+            cases::script(&revisions::read(change.db(), project, case.id, followed).await?.typed()?, "");
         let mut values = row.values.split([';', '\n']).map(str::trim);
         for step in script {
-            let given = step.is_measurement().then(|| values.next()).flatten().filter(|given| !given.is_empty());
+            let given =
+                step.is_measurement().then(|| values.next()).flatten().filter(|given| !given.is_empty());
             steps.push(StepResult { value: given.map(number).transpose()?, ..StepResult::default() });
         }
         if values.any(|given| !given.is_empty()) {
-            return Err(Error::field(VALUES, format!("There are more values than {} has measurements.", case.key)));
+            return Err(Error::field(
+                VALUES,
+                format!("There are more values than {} has measurements.", case.key),
+            ));
         }
     } else if outcome.is_none() {
         return Ok(None);
     }
-    let recording = Recording { outcome, revision, steps, variant: Some(row.variant.clone()), comment: Some(row.comment.clone()), ..Recording::default() };
+    let recording = Recording {
+        outcome,
+        revision,
+        steps,
+        variant: Some(row.variant.clone()),
+        comment: Some(row.comment.clone()),
+        ..Recording::default()
+    };
     entering::enter(change, case, own, recording).await.map(Some)
 }
 
 /// A comma is a decimal mark, unless it could as well set thousands apart.
 fn number(given: &str) -> Result<f64> {
-    if given.split_once(',').is_some_and(|(whole, part)| part.len() == 3 && !whole.trim_start_matches(['-', '0']).is_empty()) {
-        return Err(Error::field(VALUES, format!("The comma in {} could mark decimals or thousands. Write it with a point, or with neither.", text::quoted(given))));
+    if given
+        .split_once(',')
+        .is_some_and(|(whole, part)| part.len() == 3 && !whole.trim_start_matches(['-', '0']).is_empty())
+    {
+        return Err(Error::field(
+            VALUES,
+            format!(
+                "The comma in {} could mark decimals or thousands. Write it with a point, or with neither.",
+                text::quoted(given)
+            ),
+        ));
     }
-    given.replace(',', ".").parse().map_err(|_| Error::field(VALUES, format!("{} is not a number. Put `;` between values.", text::quoted(given))))
+    given.replace(',', ".").parse().map_err(|_| {
+        Error::field(VALUES, format!("{} is not a number. Put `;` between values.", text::quoted(given)))
+    })
 }

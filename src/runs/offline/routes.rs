@@ -25,7 +25,9 @@ pub fn api() -> OpenApiRouter<App> {
 }
 
 pub fn pages() -> Router<App> {
-    Router::new().route("/runs/{key}/sheet", get(download_sheet)).route("/runs/{key}/offline", get(|access, key| show(access, key, None)).post(receive))
+    Router::new()
+        .route("/runs/{key}/sheet", get(download_sheet))
+        .route("/runs/{key}/offline", get(|access, key| show(access, key, None)).post(receive))
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -39,17 +41,34 @@ struct Wish {
 
 /// Download a run's lines as a sheet to fill in
 #[utoipa::path(get, path = "/runs/{key}/sheet", tag = "runs", params(Wish, LineFilter), responses((status = 200, content_type = "application/octet-stream")))]
-async fn download_sheet(access: Access, Path(Key { key }): Path<Key>, Query(wish): Query<Wish>, Query(filter): Query<LineFilter>) -> Result<Response> {
+async fn download_sheet(
+    access: Access,
+    Path(Key { key }): Path<Key>,
+    Query(wish): Query<Wish>,
+    Query(filter): Query<LineFilter>,
+) -> Result<Response> {
     let run = items::get(&access, Some(Kind::Run), &key).await?;
     let rows = super::write::rows(&access, &run, &filter).await?;
-    workbook::respond(access.app(), &format!("{}-{}", access.project().key, run.key), "Run".into(), rows, wish.csv).await
+    workbook::respond(
+        access.app(),
+        &format!("{}-{}", access.project().key, run.key),
+        "Run".into(),
+        rows,
+        wish.csv,
+    )
+    .await
 }
 
 /// Record the results in a run's sheet, all or none
 #[utoipa::path(post, path = "/runs/{key}/sheet", tag = "results", request_body(content_type = "application/octet-stream"), responses((status = 200, body = SheetRecorded)))]
-async fn record_sheet(access: Access, Path(Key { key }): Path<Key>, request: Request) -> Result<Json<SheetRecorded>> {
+async fn record_sheet(
+    access: Access,
+    Path(Key { key }): Path<Key>,
+    request: Request,
+) -> Result<Json<SheetRecorded>> {
     access.require(Role::Tester)?;
-    let (_, content) = Upload::receive(access.app(), request, None, transfers::SIZE_LIMIT).await?.only_file()?;
+    let (_, content) =
+        Upload::receive(access.app(), request, None, transfers::SIZE_LIMIT).await?.only_file()?;
     read::record(&access, &key, content).await.map(Json)
 }
 
@@ -61,7 +80,11 @@ struct OfflinePage {
     done: Option<SheetRecorded>,
 }
 
-async fn show(access: Access, Path(Key { key }): Path<Key>, done: Option<SheetRecorded>) -> Result<OfflinePage> {
+async fn show(
+    access: Access,
+    Path(Key { key }): Path<Key>,
+    done: Option<SheetRecorded>,
+) -> Result<OfflinePage> {
     let run = items::get(&access, Some(Kind::Run), &key).await?.key;
     Ok(OfflinePage { frame: Frame::new(&access, &format!("Run {run} offline"), "/runs"), run, done })
 }

@@ -23,6 +23,7 @@ use utoipa::ToSchema;
 pub use self::grid::{Grid, grids};
 pub use self::roles::roles;
 use self::table::Table;
+pub use self::table::unguard;
 use super::{Doubt, Parsed, Wanted};
 use crate::error::{Error, Result};
 use crate::text::{cut_middle, fold, one_line, quoted};

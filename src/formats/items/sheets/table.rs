@@ -57,7 +57,7 @@ impl Table {
         guess::assign(&mut heads, &rows, tool, known);
         let mut columns = HashMap::<_, Vec<_>>::default();
         for (column, head) in heads.iter().enumerate() {
-            if head.step.is_none() && !(head.role == "other" && head.sample.is_empty()) {
+            if head.step.is_none() && (own || head.role != "other" || !head.sample.is_empty()) {
                 columns.entry(head.role).or_default().push(column);
             }
         }
@@ -182,7 +182,7 @@ fn tidy(cell: &mut String) {
 }
 
 /// Takes off the apostrophe with which an export keeps a cell from becoming a formula.
-fn unguard(cell: &mut String) {
+pub fn unguard(cell: &mut String) {
     if cell.starts_with('\'') && cell.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r']) {
         cell.remove(0);
     }
