@@ -1,11 +1,12 @@
 //! Times imports and the heavy reads on the release binary, over HTTP, with its private PostgreSQL
-//! and durability on. Run it with `cargo bench`, perhaps followed by `formats`, `imports`, `history` or
+//! and durability on. Run it with `cargo bench`, perhaps followed by `formats`, `moving`, `imports`, `history` or
 //! `repository`; docs/performance.md has the figures.
 
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/app/support/api.rs"]
 mod api;
 mod formats;
+mod moving;
 mod pipeline;
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/app/support/process.rs"]
@@ -41,6 +42,9 @@ fn main() {
     let wanted = |part: &str| parts.is_empty() || parts.iter().any(|given| given == part);
     if wanted("formats") {
         pipeline::readers();
+    }
+    if wanted("moving") {
+        moving::measure(&instance, &mut server, &token);
     }
     if wanted("imports") {
         imports(&instance, &mut server, &token);

@@ -136,7 +136,10 @@ impl<'a> Fitter<'a> {
                 "yes" | "true" | "1" | "x" => true.into(),
                 "" | "no" | "false" | "0" => false.into(),
                 _ => {
-                    return Err(Error::field(name, format!("{} is neither yes nor no.", text::quoted(given))));
+                    return Err(Error::field(
+                        name,
+                        format!("{} is neither yes nor no.", text::quoted(given)),
+                    ));
                 }
             },
             Widget::Person if !given.trim().is_empty() => {

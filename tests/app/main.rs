@@ -37,6 +37,7 @@ mod testrail;
 mod tokens;
 mod trackers;
 mod trail;
+mod transfers;
 mod transmittals;
 mod uploads;
 mod verdict_model;

@@ -90,6 +90,16 @@ fn each_call_takes_its_role() {
         Api { token: "none".into(), ..world.project.clone() }.call(method, path, body).refused(401, "token");
     }
     check("an import", "tester", |role| users[role].upload("/imports", junit(&[])).status);
+    world.add("runs", "RUN-2", json!({}));
+    for (path, file) in [
+        ("/requirements/import", "Title\nNew"),
+        ("/cases/import", "Title\nNew"),
+        ("/runs/RUN-2/sheet", "Case,Outcome"),
+    ] {
+        check(path, "tester", |role| users[role].upload(path, file).status);
+    }
+    let undo = format!("/transfers/{}", world.items("/transfers")[0]["id"]);
+    check(&undo, "tester", |role| users[role].call("DELETE", &undo, none.clone()).status);
     check("coverage", "tester", |role| {
         users[role].upload("/builds/2/coverage", crate::code::COBERTURA).status
     });

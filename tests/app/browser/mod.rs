@@ -1,6 +1,7 @@
 mod accessibility;
 mod chromium;
 mod importing;
+mod moving;
 mod repository;
 mod runner;
 
