@@ -16,9 +16,12 @@ CREATE TABLE transfers (
 CREATE TABLE origins (
     project_id integer NOT NULL,
     change bigint NOT NULL,
-    -- Hashes: of what tells the item from the others in its file, and of its title there.
+    -- Hashes: of what tells the item from the others in its file, of its title there, and of its text and steps.
     identity bigint NOT NULL,
     title bigint NOT NULL,
+    body bigint NOT NULL,
+    -- Whether it has an id that is more than a row's number.
+    named boolean NOT NULL,
     item_id integer NOT NULL,
     -- A hash of the name of each field that had a value, and one of that value, in turn.
     said bigint[] NOT NULL,

@@ -142,7 +142,7 @@ impl Listed<'_> {
             }
             _ => {}
         }
-        let mut rest = Rest::new(self.access, self.kind, query.columns.is_none());
+        let mut rest = Rest::new(self.access, self.kind, query.columns.is_none()).await?;
         let mut lines: Vec<Vec<String>> = vec![columns.iter().map(|column| column.label.clone()).collect()];
         for some in all.chunks(CHUNK) {
             let rows = self.rows(some, &columns, Spelling::Email).await?.into_iter();

@@ -30,6 +30,9 @@ pub struct ItemsCommand {
     /// Whose value stands where both the file and a person have changed a field [default: the person's, with a warning]
     #[arg(long, env = "CASEBOOK_CONFLICTS", value_parser = ["file", "casebook"])]
     conflicts: Option<String>,
+    /// The first import of the file of which this is a version, or 0 for a new file [default: judged by its content]
+    #[arg(long, env = "CASEBOOK_VERSION_OF", value_name = "ID")]
+    version_of: Option<String>,
     /// Print the server's answer as JSON
     #[arg(long, env = "CASEBOOK_JSON")]
     json: bool,
@@ -42,6 +45,7 @@ impl ItemsCommand {
         let texts = [
             ("filename", self.file.file_name().and_then(|name| name.to_str())),
             ("conflicts", self.conflicts.as_deref()),
+            ("version_of", self.version_of.as_deref()),
         ];
         let flags = [
             ("dry_run", self.dry_run),

@@ -6,10 +6,11 @@ use foldhash::{HashMap, HashSet};
 
 use super::reading;
 use crate::error::{Error, Result};
+use crate::formats::items::sheets::Column;
 use crate::formats::items::{Entry, Step, gherkin, reqif};
 use crate::items::fields::Widget;
 use crate::items::glossary::Spelling;
-use crate::items::{Glossary, Item, Kind, scalar};
+use crate::items::{Content, Glossary, Item, Kind, scalar};
 use crate::lists::columns::slug;
 use crate::projects::Access;
 use crate::verdicts::Verdict;
@@ -26,6 +27,38 @@ const STEP_PARTS: [(&str, &str); 6] = [
     ("max", " at most"),
     ("shared", " calls"),
 ];
+
+const AFTER: &str = ", change ";
+
+/// The project that a row was exported from, and its last change then.
+pub fn read_stamp(cell: &str) -> (&str, Option<i64>) {
+    cell.split_once(AFTER).map_or((cell, None), |(project, change)| (project, change.trim().parse().ok()))
+}
+
+fn step_header(number: usize, part: usize) -> String {
+    format!("Step {}{}", number + 1, STEP_PARTS[part].1)
+}
+
+/// The folded headers of a sheet's columns of steps.
+pub type StepColumns = HashSet<String>;
+
+pub fn step_columns(all: &[Column]) -> StepColumns {
+    all.iter()
+        .filter(|column| column.role.starts_with("step_"))
+        .map(|column| crate::text::fold(&column.name))
+        .collect()
+}
+
+/// A column that was taken out of an export, though this content has a value for it.
+pub fn lacking(columns: &StepColumns, content: &Content) -> Option<String> {
+    let steps = step_parts(content).into_iter().enumerate();
+    let mut needed = steps.flat_map(|(number, parts)| {
+        (0..parts.len())
+            .filter(move |part| !parts[*part].is_empty())
+            .map(move |part| step_header(number, part))
+    });
+    needed.find(|header| !columns.contains(&crate::text::fold(header)))
+}
 
 fn can_return(kind: Kind) -> bool {
     matches!(kind, Kind::Case | Kind::Requirement)
@@ -45,8 +78,8 @@ pub fn has_column(kind: Kind, name: &str) -> bool {
 }
 
 /// The columns that follow a list's own in a sheet.
-pub struct Rest<'a> {
-    project: &'a str,
+pub struct Rest {
+    stamp: String,
     /// Whether the long fields and the steps are wanted too.
     is_whole: bool,
     /// For each row: its cells before the steps, and the parts of each step.
@@ -54,9 +87,11 @@ pub struct Rest<'a> {
     kind: Kind,
 }
 
-impl<'a> Rest<'a> {
-    pub fn new(access: &'a Access, kind: Kind, is_whole: bool) -> Self {
-        Self { project: &access.project().key, is_whole, rows: vec![], kind }
+impl Rest {
+    pub async fn new(access: &Access, kind: Kind, is_whole: bool) -> Result<Self> {
+        let stamp =
+            format!("{}{AFTER}{}", access.project().key, crate::graph::now(access).await?.moment.change);
+        Ok(Self { stamp, is_whole, rows: vec![], kind })
     }
 
     fn long_fields(&self) -> impl Iterator<Item = &'static crate::items::fields::Field> {
@@ -69,8 +104,8 @@ impl<'a> Rest<'a> {
             let cells = self
                 .long_fields()
                 .map(|field| item.content.plain(field))
-                .chain([item.revision.to_string(), self.project.into()]);
-            self.rows.push((cells.collect(), if self.is_whole { step_parts(item) } else { vec![] }));
+                .chain([item.revision.to_string(), self.stamp.clone()]);
+            self.rows.push((cells.collect(), if self.is_whole { step_parts(&item.content) } else { vec![] }));
         }
     }
 
@@ -88,11 +123,7 @@ impl<'a> Rest<'a> {
         let used: std::collections::BTreeSet<(usize, usize)> = used.collect();
         let labels =
             self.long_fields().map(|field| field.label).chain([REVISION, PROJECT]).map(str::to_owned);
-        lines[0].extend(
-            labels.chain(
-                used.iter().map(|(number, part)| format!("Step {}{}", number + 1, STEP_PARTS[*part].1)),
-            ),
-        );
+        lines[0].extend(labels.chain(used.iter().map(|(number, part)| step_header(*number, *part))));
         for (line, (cells, steps)) in lines[1..].iter_mut().zip(self.rows) {
             line.extend(cells.into_iter().chain(used.iter().map(|(number, part)| {
                 steps.get(*number).map(|parts| parts[*part].clone()).unwrap_or_default()
@@ -101,8 +132,8 @@ impl<'a> Rest<'a> {
     }
 }
 
-fn step_parts(item: &Item) -> Vec<[String; 6]> {
-    item.content
+fn step_parts(content: &Content) -> Vec<[String; 6]> {
+    content
         .rows("steps")
         .iter()
         .map(|step| STEP_PARTS.map(|(name, _)| step.0.get(name).map(scalar).unwrap_or_default()))
@@ -115,14 +146,9 @@ fn entry(item: &Item, glossary: &Glossary) -> Entry {
         Widget::Choice(_) | Widget::Flag => content.plain(field).to_lowercase(),
         _ => content.plain(field),
     };
-    let steps = step_parts(item).into_iter().map(|[action, expected, unit, min, max, shared]| Step {
-        action,
-        expected,
-        unit,
-        min,
-        max,
-        shared,
-    });
+    let steps = step_parts(&item.content)
+        .into_iter()
+        .map(|[action, expected, unit, min, max, shared]| Step { action, expected, unit, min, max, shared });
     Entry {
         id: item.key.clone(),
         fields: reading::fields(item.kind).map(|field| (field.name, plain(field))).collect(),

@@ -4,9 +4,10 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
-use super::Doubts;
-use super::export::{PROJECT, REVISION};
-use super::origins::{self, Origin, Source, hash};
+use super::export::{self, PROJECT, REVISION};
+use super::kinship::{self, Kinship, is_number, title_hash};
+use super::origins::{self, Marks, Origin, Source};
+use super::{Doubts, Earlier};
 use crate::changes::Change;
 use crate::error::{Error, Result};
 use crate::formats::items::Entry;
@@ -15,11 +16,15 @@ use crate::items::{Kind, Reference, keys, store};
 use crate::text;
 
 /// Where an id can be neither key nor alias, it is kept under this name.
-const ORIGINAL_ID: &str = "Original id";
+pub const ORIGINAL_ID: &str = "Original id";
 
 pub struct Plan {
     /// Unless it is a new file.
     pub source: Option<i64>,
+    /// The earlier files that it is or may be a version of, the likeliest first.
+    pub earlier: Vec<Earlier>,
+    /// Whether a person has to say.
+    pub is_unclear: bool,
     /// One for each entry.
     pub targets: Vec<Target>,
     pub missing: Vec<Reference>,
@@ -32,132 +37,147 @@ pub struct Target {
     pub item: Option<i32>,
     /// For a new item.
     pub aliases: Vec<String>,
-    pub identity: i64,
+    pub marks: Marks,
     pub origin: Option<Origin>,
-    /// Whether the entry is a row of this project's own export.
+    /// Whether the entry is a row of this project's own export, and after which change that was made.
     pub is_own: bool,
+    pub exported_at: Option<i64>,
+    /// Whether its item is archived only because its import was undone.
+    pub is_revived: bool,
 }
 
-pub fn title_hash(entry: &Entry) -> i64 {
-    hash(&text::fold(&entry.fields["title"]))
-}
-
+/// `version_of` is a person's word on which import this file follows, or 0 for none.
 pub async fn plan(
     change: &mut Change<'_>,
     kind: Kind,
-    filename: &str,
+    (filename, version_of): (&str, Option<i64>),
     entries: &mut [Entry],
     doubts: &mut Doubts,
 ) -> Result<Plan> {
-    let (graph, mut sources) = (change.graph().await?, origins::sources(change, kind).await?);
-    let targets = identities(entries).into_iter().map(|identity| Target { identity, ..Target::default() });
+    let (graph, sources) = (change.graph().await?, origins::sources(change, kind).await?);
+    let targets = kinship::marks(entries).into_iter().map(|marks| Target { marks, ..Target::default() });
     let (mut targets, mut taken): (Vec<Target>, HashSet<i32>) = (targets.collect(), HashSet::default());
     for (entry, target) in entries.iter_mut().zip(&mut targets) {
         let is_key = entry.is_key;
         let mut extra = |name: &str| {
             entry.others.extract_if(.., |(header, _)| text::same(header, name)).last().map(|(_, value)| value)
         };
-        let (project, revision) = (extra(PROJECT), if is_key { extra(REVISION) } else { None });
+        let (stamp, revision) =
+            (extra(PROJECT).unwrap_or_default(), if is_key { extra(REVISION) } else { None });
         entry.revision = entry.revision.or(revision.and_then(|number| number.parse().ok()));
-        let is_here = entry.is_key
-            && project.is_none_or(|key| key.is_empty() || text::same(&key, &change.access().project().key));
-        if let Some(item) = graph.find(kind, &entry.id).filter(|_| is_here) {
+        let (project, exported_at) = export::read_stamp(&stamp);
+        let is_here = if project.is_empty() {
+            entry.revision.is_some()
+        } else {
+            text::same(project, &change.access().project().key)
+        };
+        if let Some(item) = graph.find(kind, &entry.id).filter(|_| is_key && is_here) {
             if !taken.insert(item.id) {
                 return Err(Error::Invalid(format!(
                     "{}: {} is in the file twice. Empty the key of a row that is to be a new item.",
                     entry.place, item.key
                 )));
             }
-            (target.item, target.is_own) = (Some(item.id), true);
+            (target.item, target.is_own, target.exported_at) = (Some(item.id), true, exported_at);
         }
     }
 
+    let present = |item| graph.item(item).map_or(0, |item| title_hash(&item.outline.title));
+    let rows: Vec<_> = targets
+        .iter()
+        .zip(&*entries)
+        .filter(|(target, _)| !target.is_own)
+        .map(|(target, entry)| (target.marks, target.marks.named || !entry.id.is_empty()))
+        .collect();
+    let (kin, versions) =
+        versions(&sources, version_of, |source| kinship::between(kind, &rows, filename, source, present))?;
+    for number in &versions {
+        pair(&sources[number], &mut targets, &mut taken, present);
+    }
     let imported: HashSet<i32> =
         sources.values().flat_map(|source| source.origins.values()).map(|origin| origin.item).collect();
-    let number = version_of(&sources, filename, entries, &targets);
-    let mut left = number.and_then(|number| sources.remove(&number)).unwrap_or_default().origins;
-    for target in targets.iter_mut().filter(|target| !target.is_own) {
-        target.origin = left.remove(&target.identity).filter(|origin| taken.insert(origin.item));
-    }
-    let mut by_title: HashMap<i64, Vec<&Origin>> = HashMap::default();
-    left.values()
-        .filter(|origin| !taken.contains(&origin.item))
-        .for_each(|origin| by_title.entry(origin.title).or_default().push(origin));
-    for (entry, target) in entries.iter().zip(&mut targets).filter(|(_, target)| !target.is_own) {
-        // With no id, an item that has moved is known by its title.
-        if let (None, "", Some([only])) =
-            (&target.origin, &*entry.id, by_title.get(&title_hash(entry)).map(Vec::as_slice))
-        {
-            target.origin = Some((*only).clone()).filter(|origin| taken.insert(origin.item));
+    let taken_back = origins::taken_back(change).await?;
+    for (entry, target) in entries.iter().zip(&mut targets) {
+        if target.item.is_none() {
+            let freed =
+                graph.find(kind, &entry.id).map(|item| item.id).filter(|item| taken_back.contains(item));
+            target.item = freed
+                .or_else(|| {
+                    known_by_key(&graph, kind, entry, &imported)
+                        .filter(|item| version_of != Some(0) || !imported.contains(item))
+                })
+                .filter(|item| taken.insert(*item));
         }
-        target.item = target.origin.as_ref().map(|origin| origin.item);
-    }
-    for (entry, target) in entries.iter().zip(&mut targets).filter(|(_, target)| target.item.is_none()) {
-        target.item = known_by_key(&graph, kind, entry, &imported).filter(|item| taken.insert(*item));
+        target.is_revived = !target.is_own && target.item.is_some_and(|item| taken_back.contains(&item));
     }
     give_keys(change, kind, &graph, entries, &mut targets, doubts).await?;
 
-    let gone = left.values().filter(|origin| !origin.undone && taken.insert(origin.item));
+    let gone = versions
+        .first()
+        .into_iter()
+        .flat_map(|number| sources[number].origins.values())
+        .filter(|origin| !origin.undone && taken.insert(origin.item));
     let mut missing: Vec<Reference> =
         gone.filter_map(|origin| Some(graph.active(origin.item)?.reference())).collect();
     missing.sort_by_key(|item| item.id);
-    Ok(Plan { source: number, targets, missing })
-}
-
-/// An entry is known by its id, or else by its place and title, and by which repeat of that it is.
-fn identities(entries: &[Entry]) -> Vec<i64> {
-    let mut ids: HashMap<String, usize> = HashMap::default();
-    entries.iter().for_each(|entry| *ids.entry(text::fold(&entry.id)).or_default() += 1);
-    let mut repeats: HashMap<i64, usize> = HashMap::default();
-    let identities = entries.iter().map(|entry| {
-        let (id, field) = (text::fold(&entry.id), |entry: &Entry, name| {
-            entry.fields.get(name).map(|value| text::fold(value)).unwrap_or_default()
-        });
-        let name = match (ids[&id], id.is_empty(), &entry.inner_id) {
-            (1, false, _) => hash(&format!("id\0{id}")),
-            (.., inner) if !inner.is_empty() => hash(&format!("inner\0{inner}")),
-            (_, false, _) => hash(&format!("id\0{id}")),
-            _ => hash(
-                &[
-                    "place",
-                    &field(entry, "folder"),
-                    &entry.parent.map(|parent| field(&entries[parent], "title")).unwrap_or_default(),
-                    &field(entry, "title"),
-                ]
-                .join("\0"),
-            ),
-        };
-        let repeat = repeats.entry(name).or_default();
-        *repeat += 1;
-        hash(&format!("{name} {repeat}"))
-    });
-    identities.collect()
-}
-
-/// The earlier file of which this is a version. Many files number their rows from 1, so ids alone prove nothing:
-/// half of the titles must agree too, or else the name, unless several ids meet and no title does.
-fn version_of(
-    sources: &BTreeMap<i64, Source>,
-    filename: &str,
-    entries: &[Entry],
-    targets: &[Target],
-) -> Option<i64> {
-    let rows: Vec<(i64, i64)> = targets
+    let earlier = kin
         .iter()
-        .zip(entries)
-        .filter(|(target, _)| !target.is_own)
-        .map(|(target, entry)| (target.identity, title_hash(entry)))
+        .map(|id| Earlier { id: *id, filename: sources[id].filenames.last().cloned().unwrap_or_default() });
+    let is_unclear = version_of.is_none() && versions.is_empty() && !kin.is_empty();
+    Ok(Plan { source: versions.first().copied(), earlier: earlier.collect(), is_unclear, targets, missing })
+}
+
+/// The sources that a file may be a version of, and those that it is: several, if it joins them.
+fn versions(
+    sources: &BTreeMap<i64, Source>,
+    said: Option<i64>,
+    judge: impl Fn(&Source) -> (Kinship, usize),
+) -> Result<(Vec<i64>, Vec<i64>)> {
+    if let Some(id) = said.filter(|id| *id != 0 && !sources.contains_key(id)) {
+        return Err(Error::field("version_of", format!("No file was first imported as import {id}.")));
+    }
+    let stands = |source: &Source| source.origins.values().any(|origin| !origin.undone);
+    let judged = sources.iter().map(|(id, source)| (judge(source), *id));
+    let mut kin: Vec<_> = judged
+        .filter(|((kinship, _), id)| {
+            *kinship == Kinship::Version || *kinship == Kinship::Unclear && stands(&sources[id])
+        })
         .collect();
-    let scored = sources.iter().filter_map(|(number, source)| {
-        let met =
-            rows.iter().filter_map(|(identity, title)| Some(source.origins.get(identity)?.title == *title));
-        let (meeting, agreeing) = (met.clone().count(), met.filter(|agrees| *agrees).count());
-        let has_name = source.filenames.iter().any(|name| text::same(name, filename));
-        let fits = agreeing > 0 && 2 * agreeing > rows.len().min(source.origins.len())
-            || has_name && meeting > 0 && (agreeing > 0 || meeting < 3);
-        fits.then_some((agreeing, has_name, *number))
+    kin.sort_by(|a, b| b.cmp(a));
+    let sure = kin.iter().filter(|((kinship, _), _)| *kinship == Kinship::Version).map(|(_, id)| *id);
+    let versions = said.map_or_else(|| sure.collect(), |id| Vec::from_iter((id != 0).then_some(id)));
+    Ok((kin.into_iter().map(|(_, id)| id).collect(), versions))
+}
+
+/// Finds the entries that a source held. A title counts for more than a row's number, which shifts when rows are put in.
+fn pair(source: &Source, targets: &mut [Target], taken: &mut HashSet<i32>, present: impl Fn(i32) -> i64) {
+    let mut round = |taken: &mut HashSet<i32>, find: &dyn Fn(Marks) -> Option<i64>| {
+        for target in targets.iter_mut().filter(|target| target.item.is_none()) {
+            target.origin = find(target.marks)
+                .and_then(|identity| source.origins.get(&identity))
+                .filter(|origin| taken.insert(origin.item))
+                .cloned();
+            target.item = target.origin.as_ref().map(|origin| origin.item);
+        }
+    };
+    round(taken, &|row| {
+        source
+            .origins
+            .get(&row.identity)
+            .filter(|origin| row.named || origin.marks.title == row.title)
+            .map(|_| row.identity)
     });
-    scored.max().map(|(.., number)| number)
+    let mut by_title: HashMap<i64, Vec<Marks>> = HashMap::default();
+    for origin in source.origins.values().filter(|origin| !taken.contains(&origin.item)) {
+        for title in HashSet::from_iter([origin.marks.title, present(origin.item)]) {
+            by_title.entry(title).or_default().push(origin.marks);
+        }
+    }
+    round(taken, &|row| match by_title.get(&row.title)?[..] {
+        [only] if !(only.named && row.named) => Some(only.identity),
+        _ => None,
+    });
+    round(taken, &|row| Some(row.identity));
 }
 
 /// An item that came another way, and has the entry's id as its key or alias. Unless their titles agree,
@@ -168,10 +188,6 @@ fn known_by_key(graph: &View, kind: Kind, entry: &Entry, imported: &HashSet<i32>
         entry.id.split_once('-').is_some_and(|(prefix, _)| prefix.eq_ignore_ascii_case(kind.spec().prefix));
     let is_chosen = !is_generated && !is_number(&entry.id) && !imported.contains(&item.id);
     (is_chosen || text::same(&item.outline.title, &entry.fields["title"])).then_some(item.id)
-}
-
-fn is_number(id: &str) -> bool {
-    id.chars().all(|letter| letter.is_ascii_digit() || letter == '.')
 }
 
 /// A requirement's id becomes its key, and a case's id an alias, where those are free.

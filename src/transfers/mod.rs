@@ -3,6 +3,7 @@
 pub mod api;
 pub mod export;
 mod identify;
+mod kinship;
 mod merge;
 mod origins;
 pub mod pages;
@@ -11,6 +12,7 @@ mod relations;
 mod store;
 pub mod undo;
 mod values;
+mod verifying;
 mod waiting;
 
 use std::sync::Arc;
@@ -19,7 +21,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::{IntoParams, ToSchema};
 
 use crate::changes::{Change, Entry};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::formats::items::sheets::Column;
 use crate::formats::items::{Doubt, Parsed};
 use crate::items::diff::FieldDiff;
@@ -59,6 +61,8 @@ pub struct Options {
     /// Whose value stands where both the file and a person have changed a field. By default the person's does, and the conflict shows again.
     #[param(inline)]
     pub conflicts: Option<Side>,
+    /// The id of the first import of the file of which this is a version, or 0 if it is a new file. It is needed only where the content leaves that open.
+    pub version_of: Option<i64>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, ToSchema)]
@@ -88,6 +92,19 @@ pub struct Transferred {
     /// In a dry run: the first 200 of each action.
     pub rows: Vec<Row>,
     pub missing_items: Vec<Reference>,
+    /// The first import of the file of which this was taken to be a version.
+    pub version_of: Option<i64>,
+    /// The earlier files that it resembles.
+    pub earlier: Vec<Earlier>,
+    /// In a dry run: `version_of` has to be given. The counts are for a new file.
+    pub unclear: bool,
+}
+
+#[derive(Clone, Serialize, ToSchema)]
+#[schema(as = EarlierFile)]
+pub struct Earlier {
+    pub id: i64,
+    pub filename: String,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -161,9 +178,29 @@ pub async fn import(
         reading::read(access, kind, content, options).await?;
     // A preview is worked out in a change too, which is never committed.
     let (mut change, mut doubts) = (Change::begin(access, Role::Tester).await?, Doubts(doubts));
-    let plan = identify::plan(&mut change, kind, &filename, &mut entries, &mut doubts).await?;
-    let mut done =
-        Transferred { format: format.into(), columns, missing: plan.missing.len(), ..Transferred::default() };
+    let plan =
+        identify::plan(&mut change, kind, (&filename, options.version_of), &mut entries, &mut doubts).await?;
+    if plan.is_unclear {
+        let id = plan.earlier[0].id;
+        let question = format!(
+            "This file shares ids or titles with that of import {id}, and may or may not be a version of it."
+        );
+        if !options.dry_run {
+            return Err(Error::Conflict(format!(
+                "{question} Give version_of: {id} if it is, and 0 if it is not."
+            )));
+        }
+        doubts.0.insert(0, Doubt { place: String::new(), text: question });
+    }
+    let mut done = Transferred {
+        format: format.into(),
+        columns,
+        missing: plan.missing.len(),
+        version_of: plan.source,
+        earlier: plan.earlier.clone(),
+        unclear: plan.is_unclear,
+        ..Transferred::default()
+    };
     let mut stored = store::all(&mut change, kind, &entries, &plan, options, &mut done, &mut doubts).await?;
     done.warnings = doubts.warnings();
     done.missing_items = plan.missing.iter().take(ROWS_SHOWN).cloned().collect();

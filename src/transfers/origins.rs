@@ -15,10 +15,21 @@ pub fn hash(text: &str) -> i64 {
     xxhash_rust::xxh3::xxh3_64(text.as_bytes()) as i64
 }
 
-#[derive(Clone, PartialEq)]
-pub struct Origin {
+/// How an entry of a file can be recognised. The numbers are hashes.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Marks {
+    /// What tells it from the others in its file.
     pub identity: i64,
     pub title: i64,
+    /// Its text and steps.
+    pub body: i64,
+    /// Whether it has an id that is more than a row's number.
+    pub named: bool,
+}
+
+#[derive(Clone, PartialEq)]
+pub struct Origin {
+    pub marks: Marks,
     pub item: i32,
     pub said: Said,
     /// Whether every import that held it has been undone.
@@ -46,22 +57,17 @@ pub async fn sources(change: &mut Change<'_>, kind: Kind) -> Result<BTreeMap<i64
         let source = sources.entry(transfer.source).or_default();
         source.filenames.push(transfer.filename);
         let rows = sqlx::query!(
-            "SELECT identity, title, item_id, said FROM origins WHERE project_id = $1 AND change = $2",
+            "SELECT identity, title, body, named, item_id, said FROM origins WHERE project_id = $1 AND change = $2",
             project,
             transfer.change
         );
-        source.origins.extend(rows.fetch_all(change.db()).await?.into_iter().map(|row| {
+        let rows = rows.fetch_all(change.db()).await?;
+        let items: foldhash::HashSet<i32> = rows.iter().map(|row| row.item_id).collect();
+        source.origins.retain(|_, origin| !items.contains(&origin.item));
+        source.origins.extend(rows.into_iter().map(|row| {
             let said = row.said.chunks_exact(2).map(|pair| (pair[0], pair[1])).collect();
-            (
-                row.identity,
-                Origin {
-                    identity: row.identity,
-                    title: row.title,
-                    item: row.item_id,
-                    said,
-                    undone: transfer.undone,
-                },
-            )
+            let marks = Marks { identity: row.identity, title: row.title, body: row.body, named: row.named };
+            (row.identity, Origin { marks, item: row.item_id, said, undone: transfer.undone })
         }));
     }
     Ok(sources)
@@ -75,12 +81,14 @@ pub async fn record(change: &mut Change<'_>, origins: &[Origin]) -> Result<()> {
         )
     };
     sqlx::query!(
-        "INSERT INTO origins SELECT $1, $2, identity, title, item, said::bigint[]
-         FROM unnest($3::bigint[], $4::bigint[], $5::integer[], $6::text[]) AS new (identity, title, item, said)",
-        change.project_id(),
+        "INSERT INTO origins SELECT $1, $2, identity, title, body, named, item, said::bigint[]
+         FROM unnest($3::bigint[], $4::bigint[], $5::bigint[], $6::boolean[], $7::integer[], $8::text[]) AS new (identity, title, body, named, item, said)",
+change.project_id(),
         change.number(),
-        &origins.iter().map(|origin| origin.identity).collect::<Vec<_>>(),
-        &origins.iter().map(|origin| origin.title).collect::<Vec<_>>(),
+        &origins.iter().map(|origin| origin.marks.identity).collect::<Vec<_>>(),
+        &origins.iter().map(|origin| origin.marks.title).collect::<Vec<_>>(),
+&origins.iter().map(|origin| origin.marks.body).collect::<Vec<_>>(),
+&origins.iter().map(|origin| origin.marks.named).collect::<Vec<_>>(),
         &origins.iter().map(|origin| origin.item).collect::<Vec<_>>(),
         &origins.iter().map(|origin| written(&origin.said)).collect::<Vec<_>>()
     )
@@ -109,4 +117,13 @@ pub async fn record_transfer(
     .execute(change.db())
     .await?;
     Ok(())
+}
+
+/// The items that are archived because their import was undone.
+pub async fn taken_back(change: &mut Change<'_>) -> Result<foldhash::HashSet<i32>> {
+    let items = sqlx::query_scalar!(
+        "SELECT id FROM archivals WHERE project_id = $1 AND subject = 'item' AND until IS NULL AND since IN (SELECT undone_by FROM transfers WHERE project_id = $1)",
+        change.project_id()
+    );
+    Ok(items.fetch_all(change.db()).await?.into_iter().collect())
 }

@@ -84,6 +84,10 @@ impl PreviewPage {
         self.done.rows.iter().filter(|row| row.action == *action).collect()
     }
 
+    fn follows(&self, earlier: &super::Earlier) -> bool {
+        self.options.version_of == Some(earlier.id)
+    }
+
     fn is_offered(&self, column: &Column) -> bool {
         self.roles.iter().any(|(role, _)| *role == column.role)
     }
@@ -104,7 +108,7 @@ fn options(pairs: Vec<(String, String)>, filename: &str) -> Result<Options> {
         .filter(|((_, role), guess)| role != guess)
         .map(|((header, role), _)| format!("{header}={role}"))
         .collect();
-    let flags = ["remember", "archive_missing", "conflicts"].map(|name| (name, sent.one(name)));
+    let flags = ["remember", "archive_missing", "conflicts", "version_of"].map(|name| (name, sent.one(name)));
     Ok(Options { column, filename: Some(filename.into()), ..extract::from_pairs(flags)? })
 }
 

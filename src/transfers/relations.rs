@@ -1,4 +1,4 @@
-//! What a file's entries point to: parents, requirements, each other, and their files.
+//! What a file's entries point to: parents, each other, and their files.
 
 use std::collections::BTreeMap;
 
@@ -15,7 +15,7 @@ use crate::error::{Error, Result};
 use crate::formats::items::Entry;
 use crate::graph::View;
 use crate::items::{Content, Kind, store};
-use crate::links::{self, RELATED, VERIFIES};
+use crate::links::{self, RELATED};
 use crate::{attachments, text};
 
 pub struct Relations<'a> {
@@ -27,11 +27,9 @@ pub struct Relations<'a> {
     pub ids: Vec<i32>,
     /// The entries by their folded ids.
     by_id: HashMap<String, usize>,
-    /// The links that only an undoing has ended.
-    undone: HashSet<(i32, i32)>,
     /// The entries whose parent changes, each with the old one's key and the new one's.
     moves: Vec<(usize, String, String)>,
-    verifies: Vec<(usize, i32)>,
+
     related: Vec<(usize, usize)>,
     /// The address of each attachment, by its content.
     addresses: HashMap<[u8; 32], String>,
@@ -46,12 +44,6 @@ impl<'a> Relations<'a> {
         entries: &'a [Entry],
         targets: &'a [Target],
     ) -> Result<Self> {
-        let undone = sqlx::query!(
-            "SELECT source AS case, target FROM links WHERE project_id = $1 AND relation = 'verifies' AND until IN (SELECT undone_by FROM transfers WHERE project_id = $1)",
-            change.project_id()
-        );
-        let undone =
-            undone.map(|link| (link.case, link.target)).fetch_all(change.db()).await?.into_iter().collect();
         let files = entries.iter().enumerate().flat_map(|(index, entry)| {
             entry
                 .files
@@ -85,9 +77,7 @@ impl<'a> Relations<'a> {
                 .filter(|(_, entry)| !entry.id.is_empty())
                 .map(|(index, entry)| (text::fold(&entry.id), index))
                 .collect(),
-            undone,
             moves: vec![],
-            verifies: vec![],
             related: vec![],
             addresses: known
                 .into_iter()
@@ -139,15 +129,9 @@ impl<'a> Relations<'a> {
         }
     }
 
-    /// Notes the links that an entry needs, and says how many requirements it newly verifies.
-    pub fn follow(
-        &mut self,
-        index: usize,
-        old: Option<&Content>,
-        new: &Content,
-        doubts: &mut Doubts,
-    ) -> usize {
-        let (entry, case, before) = (&self.entries[index], self.ids[index], self.verifies.len());
+    /// Notes the links to its parent and to other entries that an entry needs.
+    pub fn follow(&mut self, index: usize, old: Option<&Content>, new: &Content) {
+        let entry = &self.entries[index];
         let old_parent = old.map_or("", |old| old.text("parent"));
         if old_parent != new.text("parent") {
             self.moves.push((index, old_parent.into(), new.text("parent").into()));
@@ -160,24 +144,6 @@ impl<'a> Relations<'a> {
                 .filter(|other| **other != index && is_changed(other))
                 .map(|other| (index, *other)),
         );
-        for key in entry.verifies.iter().filter(|_| self.kind == Kind::Case) {
-            let Some(requirement) = self
-                .graph
-                .find(Kind::Requirement, key)
-                .filter(|found| !found.archived && !found.outline.heading)
-            else {
-                doubts.add(&entry.place, format!("There is no requirement {} that can be verified, so no link was made. Import it, and then this file again.", text::quoted(key)));
-                continue;
-            };
-            // A link that a person ended stays ended, unless they ask for it in their own sheet.
-            let was_ended = self.graph.were_linked(requirement.id, case)
-                && !self.undone.contains(&(case, requirement.id))
-                && !self.targets[index].is_own;
-            if self.graph.link(requirement.id, case).is_none() && !was_ended {
-                self.verifies.push((index, requirement.id));
-            }
-        }
-        self.verifies.len() - before
     }
 
     pub fn refuse_cycles(&self) -> Result<()> {
@@ -206,9 +172,6 @@ impl<'a> Relations<'a> {
         let moves: Vec<_> =
             self.moves.iter().map(|(index, old, new)| (self.ids[*index], &**old, &**new)).collect();
         move_below(change, &moves).await?;
-        let verifies: Vec<(i32, i32)> =
-            self.verifies.iter().map(|(index, requirement)| (self.ids[*index], *requirement)).collect();
-        links::store::make(change, VERIFIES, &verifies).await?;
         let related = self
             .related
             .iter()

@@ -2,11 +2,13 @@
 
 use std::collections::HashMap;
 
-use super::identify::{Plan, Target, title_hash};
+use super::export;
+use super::identify::{Plan, Target};
 use super::merge::{self, Base, Merged};
 use super::origins::{self, Origin, Said};
 use super::relations::Relations;
 use super::values::Fitter;
+use super::verifying::Verifying;
 use super::{Action, Doubts, Options, ROWS_SHOWN, Row, Transferred};
 use crate::changes::Change;
 use crate::error::{Error, Result};
@@ -29,7 +31,14 @@ pub async fn all(
 ) -> Result<bool> {
     let glossary = Glossary::load(change.access(), change.db()).await?;
     let relations = Relations::new(change, kind, entries, &plan.targets).await?;
+    // A sheet with no column for links says nothing of them.
+    let has_links = kind == Kind::Case
+        && (done.columns.is_empty() || done.columns.iter().any(|column| column.role == "verifies"));
+    let verifying = if has_links { Some(Verifying::new(change).await?) } else { None };
+    let step_columns = export::step_columns(&done.columns);
     let mut work = Work {
+        verifying,
+        step_columns,
         kind,
         options,
         fitter: Fitter::new(kind, &glossary),
@@ -58,13 +67,7 @@ pub async fn all(
             let Some(said) = work.take(index, entry, target, item, exported.as_ref(), &mut writes)? else {
                 continue;
             };
-            let origin = Origin {
-                identity: target.identity,
-                title: title_hash(entry),
-                item: target.item.unwrap_or(0),
-                said,
-                undone: false,
-            };
+            let origin = Origin { marks: target.marks, item: target.item.unwrap_or(0), said, undone: false };
             origins.extend(
                 (!target.is_own && target.origin.as_ref() != Some(&origin)).then_some((index, origin)),
             );
@@ -77,7 +80,7 @@ pub async fn all(
         }
         work.done.new_fields = work.fitter.new_fields.iter().map(|field| field.name.clone()).collect();
     }
-    let Work { relations, done, .. } = work;
+    let Work { relations, verifying, done, .. } = work;
     relations.refuse_cycles()?;
     if options.dry_run || done.created + done.updated == 0 && origins.is_empty() {
         return Ok(false);
@@ -85,6 +88,9 @@ pub async fn all(
     let origins: Vec<Origin> =
         origins.into_iter().map(|(index, origin)| Origin { item: relations.ids[index], ..origin }).collect();
     origins::record(change, &origins).await?;
+    if let Some(verifying) = verifying {
+        verifying.store(change, &relations.ids).await?;
+    }
     relations.store(change).await.map(|()| true)
 }
 
@@ -94,6 +100,8 @@ struct Work<'a> {
     glossary: &'a Glossary,
     fitter: Fitter<'a>,
     relations: Relations<'a>,
+    verifying: Option<Verifying>,
+    step_columns: export::StepColumns,
     done: &'a mut Transferred,
     doubts: &'a mut Doubts,
     /// How many rows of each action have been spelled out.
@@ -121,23 +129,35 @@ impl Work<'_> {
         exported: Option<&Content>,
         writes: &mut Writes<'a>,
     ) -> Result<Option<Said>> {
-        let is_revived = item.is_some_and(|item| item.archived)
-            && target.origin.as_ref().is_some_and(|origin| origin.undone);
+        let is_revived = target.is_revived;
         if item.is_some_and(|item| item.archived) && !is_revived {
             self.doubts.add(&entry.place, format!("{} is archived, and was left alone.", target.key));
             self.done.unchanged += 1;
             return Ok(None);
         }
-        let mut values = self.fitter.values(entry, target.is_own, self.doubts)?;
-        self.relations.fill_in(index, &mut values, self.doubts);
         let (none, nothing) = (Content::default(), Said::new());
         let current = item.filter(|_| !is_revived).map_or(&none, |item| &item.content);
+        let mut values = self.fitter.values(entry, target.is_own, current, self.doubts)?;
+        self.relations.fill_in(index, &mut values, self.doubts);
+        if target.is_own
+            && values.contains_key("steps")
+            && let Some(column) = export::lacking(&self.step_columns, exported.unwrap_or(current))
+        {
+            self.doubts.add(
+                &entry.place,
+                format!("The sheet lacks the column {column}, so the steps were left alone."),
+            );
+            values.remove("steps");
+        }
+        if exported.is_some() {
+            self.doubts.add(&entry.place, "It has been changed since this export. Only cells that differ from the export count, so export it afresh to put an old value back.");
+        }
         let base = match &target.origin {
             _ if target.is_own => Base::Exported(exported.unwrap_or(current)),
-            Some(origin) if !origin.undone => Base::Said(&origin.said),
+            Some(origin) if !origin.undone && !is_revived => Base::Said(&origin.said),
             _ => Base::Said(&nothing),
         };
-        let Merged { mut content, conflict, said } =
+        let Merged { mut content, conflict, mut said } =
             merge::merge(current.clone(), &base, values, self.options.conflicts);
         if *current == none {
             content.set(
@@ -151,10 +171,25 @@ impl Work<'_> {
             kinds::check(self.kind, &content)
                 .map_err(|error| Error::Invalid(format!("{}, {error}", entry.place)))?;
         }
-        let links = self.relations.follow(index, item.map(|item| &*item.content), &content, self.doubts);
+        self.relations.follow(index, item.map(|item| &*item.content), &content);
+        let has_new_links = self
+            .verifying
+            .as_mut()
+            .is_some_and(|links| links.follow(index, entry, target, &mut said, self.doubts));
+        let changed = || content.differences(current, self.kind);
+        if self.kind == Kind::Requirement
+            && *current != none
+            && content.0.get("custom") != current.0.get("custom")
+            && !changed().any(|field| field.widget.is_substantive())
+        {
+            self.doubts.add(
+                &entry.place,
+                "A custom field has changed and the text has not, so its links do not turn suspect.",
+            );
+        }
         let action = match () {
             () if *current == none => Action::Create,
-            () if content != *current || links > 0 => Action::Update,
+            () if content != *current || has_new_links => Action::Update,
             () => Action::Leave,
         };
         *match action {

@@ -58,6 +58,7 @@ pub async fn undo(access: &Access, id: i64, why: Why) -> Result<Undone> {
     );
     let (touched, mut done) =
         (touched.fetch_all(change.db()).await?, Undone { archived: 0, restored: 0, left_alone: vec![] });
+    let edited: Vec<i32> = touched.iter().filter(|row| row.edited).map(|row| row.id).collect();
     for some in touched.chunks(2_000) {
         let ids: Vec<i32> = some.iter().map(|row| row.id).collect();
         let now = store::load(project, change.db(), &ids).await?;
@@ -92,14 +93,23 @@ pub async fn undo(access: &Access, id: i64, why: Why) -> Result<Undone> {
     }
     for relation in [VERIFIES, RELATED] {
         let made = sqlx::query!(
-            "SELECT source, target FROM links WHERE project_id = $1 AND relation = $2 AND since = $3 AND until IS NULL",
+            "SELECT source, target FROM links WHERE project_id = $1 AND relation = $2 AND since = $3 AND until IS NULL AND source <> ALL($4)",
             project,
             relation,
-            id
+            id,
+            &edited
         );
         let made = made.map(|link| (link.source, link.target)).fetch_all(change.db()).await?;
         links::store::end(&mut change, relation, &made).await?;
     }
+    // A link that is made anew is not suspect, so one that would be suspect stays ended.
+    let ended = sqlx::query!(
+    "SELECT source, target FROM links WHERE project_id = $1 AND relation = 'verifies' AND until = $2 AND source <> ALL($3)
+       AND NOT EXISTS (SELECT FROM revisions WHERE project_id = $1 AND item_id = target AND substantive AND change + 0 > since)",
+    project, id, &edited
+);
+    let ended = ended.map(|link| (link.source, link.target)).fetch_all(change.db()).await?;
+    links::store::make(&mut change, VERIFIES, &ended).await?;
     let kept = if done.left_alone.is_empty() {
         String::new()
     } else {

@@ -66,7 +66,13 @@ impl<'a> Fitter<'a> {
     }
 
     /// `is_own` says that the entry is from this project's export, where a wrong value is a slip to leave out.
-    pub fn values(&mut self, entry: &Entry, is_own: bool, doubts: &mut Doubts) -> Result<Values> {
+    pub fn values(
+        &mut self,
+        entry: &Entry,
+        is_own: bool,
+        current: &Content,
+        doubts: &mut Doubts,
+    ) -> Result<Values> {
         let (shape, mut values, mut others) = (&self.kind.spec().shape, Values::new(), vec![]);
         let placed = |error| match error {
             Error::InvalidField { field, detail } => {
@@ -121,7 +127,11 @@ impl<'a> Fitter<'a> {
             }
         }
         if !sections.is_empty() {
-            let own = values.get("text").and_then(Value::as_str).unwrap_or_default();
+            // A file with no text of its own leaves the item's, up to the first of these sections.
+            let heading = sections.trim_start().lines().next().unwrap_or_default();
+            let kept =
+                current.text("text").split(&format!("{heading}\n\n")).next().unwrap_or_default().trim_end();
+            let own = values.get("text").map_or(kept, |text| text.as_str().unwrap_or_default());
             values.insert(
                 "text".into(),
                 text::prose("text", &(own.to_owned() + &sections)).map_err(placed)?.into(),

@@ -106,8 +106,8 @@ fn custom_fields_are_checked_merged_exported_and_kept_when_archived() {
         .call("GET", "/cases?format=csv&q=tag:smoke&columns=note,expert,requirement,verdict", Value::Null)
         .text();
     assert_eq!(
-        csv,
-        "\u{feff}Key,Title,Note,Expert,Requirement,Verdict,Revision,From project\nA,zebra,\"'=1+1, slow\",tina@example.test,R,Not run,1,p\n"
+        csv.split_once(", change ").unwrap().0,
+        "\u{feff}Key,Title,Note,Expert,Requirement,Verdict,Revision,From project\nA,zebra,\"'=1+1, slow\",tina@example.test,R,Not run,2,\"p"
     );
     world
         .call(

@@ -13,3 +13,8 @@ const ATTEMPTS: &str = "Attempts so far";
 const OUTCOME: &str = "Outcome";
 const VALUES: &str = "Measured values";
 const COMMENT: &str = "Comment";
+
+/// Other projects have runs and cases with the same keys.
+fn name(access: &crate::projects::Access, run: &str) -> String {
+    format!("{}/{run}", access.project().key)
+}

@@ -105,6 +105,7 @@ pub async fn record(access: &Access, run: &str, content: Arc<[u8]>) -> Result<Sh
     let rows = access.app().compute(move || filled_rows(&content)).await?;
     let mut change = Change::begin(access, Role::Tester).await?;
     let (graph, (key, run)) = (change.graph().await?, runs::open(&mut change, run).await?);
+    let name = super::name(access, &key);
     let mut of_case: HashMap<i32, Vec<Line>> = HashMap::default();
     for line in lines::load(change.db(), access.project_id(), run.id, None).await? {
         of_case.entry(line.case).or_default().push(line);
@@ -113,10 +114,10 @@ pub async fn record(access: &Access, run: &str, content: Arc<[u8]>) -> Result<Sh
         (SheetRecorded { recorded: 0, left_alone: 0, warnings: vec![] }, vec![], HashSet::default());
     for row in rows {
         let taken = async {
-            if !row.run.is_empty() && !text::same(&row.run, &key) {
+            if !row.run.is_empty() && !text::same(&row.run, &name) {
                 return Err(Error::field(
                     RUN,
-                    format!("This row is of {}, not of {key}.", text::quoted(&row.run)),
+                    format!("This row is of {}, not of {name}.", text::quoted(&row.run)),
                 ));
             }
             let case = by_hand::active_case(&graph, &row.case)?;
@@ -141,11 +142,11 @@ pub async fn record(access: &Access, run: &str, content: Arc<[u8]>) -> Result<Sh
                     done.left_alone += 1;
                     let warning = || {
                         format!(
-                            "{}: {} has been recorded as {since} since the sheet was made. That stands.",
+                            "{}: {} has been recorded as {since} since the sheet was made. That stands, and this row was left out.",
                             row.place, case.key
                         )
                     };
-                    done.warnings.extend((since != entered.outcome).then(warning));
+                    done.warnings.extend((since != entered.outcome || !row.comment.is_empty()).then(warning));
                 }
                 _ => all.push(entered),
             }

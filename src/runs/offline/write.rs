@@ -3,7 +3,8 @@ use foldhash::HashMap;
 use super::{ATTEMPTS, CASE, COMMENT, OUTCOME, REVISION, RUN, VALUES, VARIANT};
 use crate::cases;
 use crate::error::Result;
-use crate::items::{Item, revisions, store};
+use crate::items::fields::Widget;
+use crate::items::{Content, Item, Kind, revisions, store};
 use crate::kinds::Case;
 use crate::projects::Access;
 use crate::runs::lines::{LineFilter, Lines};
@@ -12,7 +13,7 @@ const HEADER: [&str; 13] = [
     CASE,
     VARIANT,
     "Title",
-    "Preconditions",
+    "Description",
     "Steps",
     OUTCOME,
     VALUES,
@@ -43,8 +44,10 @@ pub async fn rows(access: &Access, run: &Item, filter: &LineFilter) -> Result<Ve
             };
             let case: Case = content.typed()?;
             let filled = |name| cases::fill(&case, &line.variant, content.text(name));
-            let (before, steps) =
-                (filled("preconditions"), [filled("text"), steps(&case, &line.variant)].join("\n\n"));
+            let parts = prose(&content).map(|(label, name)| {
+                if label.is_empty() { filled(name) } else { format!("{label}: {}", filled(name)) }
+            });
+            let (before, steps) = (parts.collect::<Vec<_>>().join("\n\n"), steps(&case, &line.variant));
             let so_far = shown.outcome.map(|outcome| outcome.to_string()).unwrap_or_default();
             let cells = [
                 seen.key,
@@ -59,12 +62,23 @@ pub async fn rows(access: &Access, run: &Item, filter: &LineFilter) -> Result<Ve
                 &so_far,
                 &line.attempt.to_string(),
                 &revision.to_string(),
-                &run.key,
+                &super::name(access, &run.key),
             ];
             rows.push(cells.map(String::from).to_vec());
         }
     }
     Ok(rows)
+}
+
+/// The label and name of each long field that has text. The description needs no label.
+fn prose(content: &Content) -> impl Iterator<Item = (&'static str, &'static str)> {
+    let fields = Kind::Case
+        .spec()
+        .shape
+        .fields
+        .iter()
+        .filter(|field| matches!(field.widget, Widget::Prose) && !content.text(field.name).is_empty());
+    fields.map(|field| (if field.name == "text" { "" } else { field.label }, field.name))
 }
 
 fn steps(case: &Case, variant: &str) -> String {

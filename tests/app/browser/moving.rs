@@ -42,7 +42,8 @@ fn an_untidy_spreadsheet_is_previewed_corrected_imported_and_undone() {
         .click("Preview");
     browser.sees("2 to create").sees("Checkout, line 7").sees("New custom fields: Marks");
     assert_eq!((browser.value("Role of test steps"), world.items("/cases").len()), ("step_action".into(), 0));
-    browser.fill("Role of Marks", "Tags").awaits("!document.body.innerText.includes('fields: Marks')");
+    browser.script("document.querySelector('[aria-label=\"Role of Marks\"] [value=tags]').selected = true; document.querySelector('[name=role]').dispatchEvent(new Event('change', {bubbles: true}))");
+    browser.awaits("!document.body.innerText.includes('fields: Marks')").sees("2 to create");
     browser.click("Import cases").sees("2 created");
     let cases = world.items("/cases");
     assert_eq!(

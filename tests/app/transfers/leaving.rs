@@ -4,7 +4,7 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
-use super::{bring, counts, edited, fetch};
+use super::{bring, counts, edited, fetch, texts};
 use crate::support::*;
 
 /// Text that spreadsheets, CSV, HTML or the reader's own guesses could take for something else.
@@ -88,7 +88,7 @@ fn an_edited_export_changes_just_its_edits_and_keeps_those_made_meanwhile() {
     );
     let done = bring(&world, "cases", file.clone());
     assert_eq!((counts(&done), &done["conflicts"]), ([0, 2, 2], &json!(1)));
-    assert_eq!(world.column("/cases", "text"), ["", "Meanwhile", "Meanwhile", "Meanwhile"]);
+    assert_eq!(texts(&world, "cases"), ["", "Meanwhile", "Meanwhile", "Meanwhile"]);
     let (a, b) = (world.get("/cases/A"), world.get("/cases/B"));
     assert_eq!(
         json!([a["steps"][0]["expected"], a["custom"]["Device"], b["priority"]]),

@@ -16,6 +16,11 @@ fn counts(done: &Value) -> [u64; 3] {
     ["created", "updated", "unchanged"].map(|name| done[name].as_u64().unwrap())
 }
 
+fn texts(world: &World, collection: &str) -> Vec<String> {
+    let keys = world.column(&format!("/{collection}"), "key");
+    keys.iter().map(|key| text(&world.get(&format!("/{collection}/{key}"))["text"])).collect()
+}
+
 fn fetch(api: &Api, path: &str) -> Vec<u8> {
     let reply = api.call("GET", path, Value::Null);
     assert_eq!(reply.status, 200, "{}", reply.text());
@@ -66,7 +71,7 @@ fn a_sheet_brings_folders_steps_links_fields_and_ids_that_ci_can_keep_using() {
             case["steps"][1]["action"],
             case["steps"][1]["expected"]
         ]),
-        json!(["TC-1", "Checkout/Cards", "high", ["money", "smoke"], "Phone", "Press **Pay**", "It is paid"])
+        json!(["TC-1", "Checkout/Cards", "high", ["smoke", "money"], "Phone", "Press **Pay**", "It is paid"])
     );
     assert_eq!(world.get("/cases/C124")["custom"]["Original priority"], "Whenever");
     world.import("", &[test("pay", "passed", &[("test_id", "C123")])]);
@@ -74,7 +79,7 @@ fn a_sheet_brings_folders_steps_links_fields_and_ids_that_ci_can_keep_using() {
 
     world.add("requirements", "PAY-9", json!({}));
     assert_eq!(counts(&bring(&world, "cases", CASES)), [0, 1, 1], "the missing link is made");
-    assert_eq!(world.column("/cases?requirement=PAY-9", "title"), ["Refund"]);
+    assert_eq!(world.column("/cases?q=requirement:PAY-9", "title"), ["Refund"]);
 }
 
 #[test]
@@ -135,12 +140,8 @@ fn the_command_line_previews_and_imports() {
     pipeline.write("spec.md", "# PAY-1: Pay by card\n\nCards are taken.\n").write("cases.csv", CASES);
     assert!(pipeline.casebook(&["import-requirements", "spec.md"]).out.contains("Done: created 1"));
     let preview = pipeline.casebook(&["import-cases", "cases.csv", "--dry-run", "--column", "Device=tags"]);
-    assert!(
-        preview.out.contains("Device = tags") && world.items("/cases").is_empty(),
-        "{}",
-        preview.out
-    );
+    assert!(preview.out.contains("Device = tags") && world.items("/cases").is_empty(), "{}", preview.out);
     assert_eq!(pipeline.casebook(&["import-cases", "cases.csv"]).code, 0);
-    assert_eq!(world.column("/cases?requirement=PAY-1", "title"), ["Pay by card"]);
+    assert_eq!(world.column("/cases?q=requirement:PAY-1", "title"), ["Pay by card"]);
     assert_ne!(pipeline.casebook(&["import-cases", "absent.csv"]).code, 0);
 }

@@ -12,7 +12,11 @@ fn with_sheet() -> (World, Vec<u8>) {
         } else {
             json!([{"action": "Pay", "expected": "Paid"}])
         };
-        world.add("cases", key, json!({"steps": steps, "verifies": [format!("R-{key}")]}));
+        world.add(
+            "cases",
+            key,
+            json!({"steps": steps, "outputs": "A receipt", "verifies": [format!("R-{key}")]}),
+        );
     }
     world.add("runs", "RUN", json!({"cases": ["A", "B", "C", "M"], "build": "1"}));
     let sheet = fetch(&world, "/runs/RUN/sheet?csv=true");
@@ -26,7 +30,9 @@ fn outcomes(world: &World) -> Vec<String> {
 #[test]
 fn a_filled_sheet_is_recorded_once() {
     let (world, sheet) = with_sheet();
-    assert!(String::from_utf8_lossy(&sheet).contains("2. Weigh\n    Measure: At most 5 g"));
+    for part in ["2. Weigh\n    Measure: At most 5 g", "Output specifications: A receipt"] {
+        assert!(String::from_utf8_lossy(&sheet).contains(part), "{part}");
+    }
     assert_eq!(world.upload("/runs/RUN/sheet", fetch(&world, "/runs/RUN/sheet")).ok()["recorded"], 0);
     let cells = [
         ("A", "Outcome", " PASS "),
@@ -41,10 +47,8 @@ fn a_filled_sheet_is_recorded_once() {
         json!({"recorded": 3, "left_alone": 0, "warnings": []})
     );
     assert_eq!(outcomes(&world), ["passed", "blocked", "null", "failed"]);
-    assert_eq!(
-        world.upload("/runs/RUN/sheet", filled).ok(),
-        json!({"recorded": 0, "left_alone": 3, "warnings": []})
-    );
+    let again = world.upload("/runs/RUN/sheet", filled).ok();
+    assert_eq!(json!([again["recorded"], again["left_alone"]]), json!([0, 3]));
     let results = world.items("/runs/RUN/results");
     assert_eq!((results.len(), &results[1]["comment"]), (3, &json!("No power")));
     assert_eq!(world.column("/cases/M/measurements", "value"), ["5.5"]);
@@ -82,7 +86,7 @@ fn a_fault_names_its_line_and_nothing_is_recorded() {
     let (world, sheet) = with_sheet();
     for (cell, words) in [
         (("B", "Outcome", "fine"), "Line 3: “fine” is not passed"),
-        (("A", "Run", "LOG-7"), "not of RUN"),
+        (("A", "Run", "q/RUN"), "not of p/RUN"),
         (("M", "Outcome", "passed"), "Line 5: Step 2 is a measurement"),
         (("M", "Measured values", "1,250"), "decimals or thousands"),
         (("M", "Measured values", "1; 2"), "more values"),

@@ -124,7 +124,9 @@ pub fn cell(row: &[String], column: usize) -> &str {
 }
 
 fn is_own(header: &[String]) -> bool {
-    matches!(header, [key, title, ..] if same(key.trim(), "Key") && same(title.trim(), "Title"))
+    let has = |name| header.iter().any(|cell| same(cell.trim(), name));
+    has("Key") && has("From project")
+        || matches!(header, [key, title, ..] if same(key.trim(), "Key") && same(title.trim(), "Title"))
 }
 
 fn same_cells(a: &[String], b: &[String]) -> bool {

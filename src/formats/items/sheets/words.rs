@@ -34,7 +34,8 @@ const CASES: Words = &[
     ),
     (
         "more_text",
-        "preconditions precondition prerequisites prerequisite prerequisities mission goals postconditions \
+        "acceptancecriteria acceptancecriterion fitcriterion akzeptanzkriterien abnahmekriterien \
+         preconditions precondition prerequisites prerequisite prerequisities mission goals postconditions \
          postcondition vorbedingung vorbedingungen voraussetzungen préconditions prérequis precondiciones \
          précondições предусловия 前置条件 预置条件 前提条件",
     ),
