@@ -186,7 +186,7 @@ fn known_by_key(graph: &View, kind: Kind, entry: &Entry, imported: &HashSet<i32>
     let item = graph.find(kind, &entry.id)?;
     let is_generated =
         entry.id.split_once('-').is_some_and(|(prefix, _)| prefix.eq_ignore_ascii_case(kind.spec().prefix));
-    let is_chosen = !is_generated && !is_number(&entry.id) && !imported.contains(&item.id);
+    let is_chosen = !entry.is_key && !is_generated && !is_number(&entry.id) && !imported.contains(&item.id);
     (is_chosen || text::same(&item.outline.title, &entry.fields["title"])).then_some(item.id)
 }
 

@@ -45,7 +45,7 @@ fn an_untidy_spreadsheet_is_previewed_corrected_imported_and_undone() {
     browser.script("document.querySelector('[aria-label=\"Role of Marks\"] [value=tags]').selected = true; document.querySelector('[name=role]').dispatchEvent(new Event('change', {bubbles: true}))");
     browser.awaits("!document.body.innerText.includes('fields: Marks')").sees("2 to create");
     browser.click("Import cases").sees("2 created");
-    let cases = world.items("/cases");
+    let cases = ["T-01", "T-02"].map(|alias| world.get(&format!("/cases/{alias}")));
     assert_eq!(
         json!([
             cases[0]["aliases"],

@@ -2,11 +2,10 @@
 
 use std::fmt::Display;
 use std::io::{self, BufReader, Cursor, Read};
-use std::sync::LazyLock;
 
 use calamine::{Data, ExcelDateTime, Ods, Reader, Xls, Xlsx, XlsxError};
 use quick_xml::events::{BytesStart, Event};
-use regex::bytes::Regex;
+
 use zip::ZipArchive;
 
 use super::grid::{BYTE_LIMIT, Filler, Grid, check_bytes, check_cells};
@@ -35,7 +34,7 @@ pub fn zipped(bytes: &[u8]) -> Result<(&'static str, Vec<Grid>)> {
 }
 
 pub fn xls(bytes: &[u8]) -> Result<Vec<Grid>> {
-    check_cells(xls_area(bytes))?;
+    check_cells(xls_area(bytes).map_err(damaged)?)?;
     guarded(|| whole::<Xls<_>>(bytes))
 }
 
@@ -106,19 +105,33 @@ fn date(moment: &ExcelDateTime) -> String {
     }
 }
 
-/// The cells that the sheets of an XLS declare, all of which calamine would allocate.
-fn xls_area(bytes: &[u8]) -> usize {
-    // The record that begins a sheet, and the next that gives its first and last row and column.
-    static DIMENSIONS: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"(?s-u)\x09\x08\x10\x00\x00\x06\x10\x00.*?\x00\x02\x0E\x00(.{4})(.{4})(.{2})(.{2})")
-            .unwrap()
-    });
-    let number = |bytes: &[u8]| bytes.iter().rev().fold(0, |number, byte| number << 8 | u32::from(*byte));
-    let areas = DIMENSIONS.captures_iter(bytes).map(|found| {
-        let [top, bottom, _, right] = found.extract().1.map(number);
-        (bottom.wrapping_sub(top) as usize).saturating_mul(right as usize)
-    });
-    areas.fold(0, usize::saturating_add)
+/// The cells that the sheets of an XLS declare or reach to, all of which calamine would allocate.
+fn xls_area(bytes: &[u8]) -> io::Result<usize> {
+    const END_OF_SHEET: usize = 0x0A;
+    const DIMENSIONS: usize = 0x200;
+    // The records that start with a cell's row and column.
+    const CELLS: [usize; 8] = [0x06, 0xBD, 0xD6, 0xFD, 0x203, 0x204, 0x205, 0x27E];
+    let (mut file, mut stream) = (cfb::CompoundFile::open(Cursor::new(bytes))?, vec![]);
+    let name = if file.is_stream("Workbook") { "Workbook" } else { "Book" };
+    file.open_stream(name)?.take(bytes.len() as u64).read_to_end(&mut stream)?;
+    let number = |bytes: &[u8]| bytes.iter().rev().fold(0, |number, byte| number << 8 | usize::from(*byte));
+    let (mut rest, mut area, mut height, mut width) = (&stream[..], 0usize, 0usize, 0);
+    while let Some((head, after)) = rest.split_first_chunk::<4>() {
+        let (record, next) = after.split_at(number(&head[2..]).min(after.len()));
+        let (rows, columns) = match (number(&head[..2]), record.len()) {
+            (DIMENSIONS, 14..) => (
+                (number(&record[4..8]) as u32).wrapping_sub(number(&record[..4]) as u32) as usize,
+                number(&record[10..12]),
+            ),
+            (kind, 4..) if CELLS.contains(&kind) => (number(&record[..2]) + 1, number(&record[2..4]) + 1),
+            _ => (0, 0),
+        };
+        (rest, height, width) = (next, height.max(rows), width.max(columns));
+        if number(&head[..2]) == END_OF_SHEET {
+            (area, height, width) = (area.saturating_add(height * width), 0, 0);
+        }
+    }
+    Ok(area.saturating_add(height * width))
 }
 
 /// The cells in the rectangles around each sheet's values, all of which calamine would allocate.

@@ -92,13 +92,18 @@ fn an_ods_is_read_unless_it_spans_too_much() {
 }
 
 #[test]
-fn an_xls_that_declares_too_much_is_refused_unread() {
-    let file = |rows: u32| {
-        let start = b"\xD0\xCF\x11\xE0\x09\x08\x10\x00\x00\x06\x10\x00\x00\x02\x0E\x00\0\0\0\0";
-        [&start[..], &rows.to_le_bytes(), b"\0\0\xFF\0"].concat()
+fn an_xls_that_declares_or_reaches_too_much_is_refused_unread() {
+    let file = |records: &[u8]| {
+        let mut file = cfb::CompoundFile::create(std::io::Cursor::new(vec![])).unwrap();
+        std::io::Write::write_all(&mut file.create_stream("Workbook").unwrap(), records).unwrap();
+        file.into_inner().into_inner()
     };
-    assert!(matches!(grids(&file(1 << 24)), Err(Error::TooLarge(_))));
-    assert!(refusal(file(9)).contains("damaged"));
+    let (dimensions, far_cell) =
+        (b"\x00\x02\x0E\0\0\0\0\0\0\0\0\x01\0\0\xFF\0\0\0", b"\xFD\0\x0A\0\xFF\xFF\xFF\xFF\0\0\0\0\0\0");
+    for records in [&dimensions[..], far_cell] {
+        assert!(matches!(grids(&file(records)), Err(Error::TooLarge(_))));
+    }
+    assert!(refusal(b"\xD0\xCF\x11\xE0 and no more").contains("damaged"));
 }
 
 #[test]
