@@ -78,3 +78,37 @@ fn mend_cuts(value: &mut Value, exported: &Value) {
         _ => {}
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    const SLOTS: [&str; 3] = ["text", "folder", "custom.Device"];
+
+    fn version() -> impl Strategy<Value = Values> {
+        let value = prop::sample::select(vec![Value::Null, "a".into(), "b".into(), "c".into()]);
+        prop::array::uniform3(value)
+            .prop_map(|values| SLOTS.map(String::from).into_iter().zip(values).collect())
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(829), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_persons_edit_stays_and_the_files_others_arrive_once(first in version(), edited in version(), second in version()) {
+            let Merged { mut content, said, .. } = merge(Content::default(), &Base::Said(&Said::new()), first.clone(), None);
+            edited.iter().for_each(|(slot, value)| values::set(&mut content, slot, value.clone()));
+            let once = merge(content, &Base::Said(&said), second.clone(), None);
+            for slot in SLOTS {
+                prop_assert_eq!(values::get(&once.content, slot), if edited[slot] == first[slot] { &second[slot] } else { &edited[slot] });
+            }
+            let all_differ = |slot| first[slot] != edited[slot] && edited[slot] != second[slot] && second[slot] != first[slot];
+            prop_assert_eq!(once.conflict.is_some(), SLOTS.into_iter().any(all_differ));
+            let twice = merge(once.content.clone(), &Base::Said(&once.said), second, None);
+            prop_assert!((twice.content, twice.conflict) == (once.content, once.conflict));
+        }
+    }
+}

@@ -19,6 +19,10 @@ static ATTACHMENT: LazyLock<Regex> =
 
 pub fn read(root: &Node, found: &mut Collector) -> Result<()> {
     let sections = if *root.name == *"sections" { Some(root) } else { root.child("sections") };
+    // In a project with one suite, TestRail calls that Master.
+    if !["", "Master"].contains(&root.text_of("name")) {
+        found.doubt("", format!("The suite's name, {}, is left out.", text::quoted(root.text_of("name"))));
+    }
     if !root.text_of("description").is_empty() {
         found.doubt("", "The suite's description is left out.");
     }

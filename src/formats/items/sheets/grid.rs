@@ -19,9 +19,13 @@ pub struct Grid {
 
 /// The name of the file's format, and its sheets.
 pub fn grids(bytes: &[u8]) -> Result<(&'static str, Vec<Grid>)> {
+    grids_noting(bytes, &mut workbook::Unread::new())
+}
+
+pub fn grids_noting(bytes: &[u8], unread: &mut workbook::Unread) -> Result<(&'static str, Vec<Grid>)> {
     match bytes {
-        [b'P', b'K', 3, 4, ..] => workbook::zipped(bytes),
-        [0xD0, 0xCF, 0x11, 0xE0, ..] => Ok(("xls", workbook::xls(bytes)?)),
+        [b'P', b'K', 3, 4, ..] => workbook::zipped(bytes, unread),
+        [0xD0, 0xCF, 0x11, 0xE0, ..] => Ok(("xls", workbook::xls(bytes, unread)?)),
         _ => Ok(("csv", vec![delimited::read(bytes)?])),
     }
 }

@@ -24,6 +24,7 @@ pub use self::grid::{Grid, grids};
 pub use self::roles::roles;
 use self::table::Table;
 pub use self::table::unguard;
+use self::workbook::Unread;
 use super::{Doubt, Parsed, Wanted};
 use crate::error::{Error, Result};
 use crate::text::{cut_middle, fold, one_line, quoted};
@@ -48,7 +49,8 @@ pub struct Column {
 }
 
 pub fn read(bytes: &[u8], options: &Options) -> Result<(Parsed, Vec<Column>)> {
-    let (format, tables, left_out) = tables(bytes, options)?;
+    let mut unread = Unread::new();
+    let (format, tables, left_out) = tables(bytes, options, &mut unread)?;
     if tables.is_empty() {
         return Err(no_title(&distinct(&left_out)));
     }
@@ -57,6 +59,11 @@ pub fn read(bytes: &[u8], options: &Options) -> Result<(Parsed, Vec<Column>)> {
         place: table.sheet.clone(),
         text: "This sheet was left out: it has no header with a column for the title.".into(),
     }));
+    parsed.doubts.extend(
+        unread
+            .iter()
+            .map(|what| Doubt { place: String::new(), text: format!("The file's {what} were left out.") }),
+    );
     let columns = distinct(tables.iter().chain(&left_out));
     let sheets_are_folders =
         options.wanted == Wanted::Cases && tables.iter().filter(|table| !table.rows.is_empty()).count() > 1;
@@ -74,14 +81,18 @@ pub fn read(bytes: &[u8], options: &Options) -> Result<(Parsed, Vec<Column>)> {
 
 /// The best guess, even where `read` finds no title.
 pub fn columns(bytes: &[u8], options: &Options) -> Result<Vec<Column>> {
-    let (_, tables, left_out) = tables(bytes, options)?;
+    let (_, tables, left_out) = tables(bytes, options, &mut Unread::new())?;
     Ok(distinct(tables.iter().chain(&left_out)))
 }
 
 /// The format, the sheets that hold items, and the other sheets that are not empty.
-fn tables(bytes: &[u8], options: &Options) -> Result<(&'static str, Vec<Table>, Vec<Table>)> {
+fn tables(
+    bytes: &[u8],
+    options: &Options,
+    unread: &mut Unread,
+) -> Result<(&'static str, Vec<Table>, Vec<Table>)> {
     let known = roles::Known::new(options)?;
-    let (format, grids) = grids(bytes)?;
+    let (format, grids) = grid::grids_noting(bytes, unread)?;
     let all: Vec<_> = grids.into_iter().filter_map(|grid| Table::new(grid, format, &known)).collect();
     // A cover page or a list of changes may well have a "Name" or a "Description".
     let any_is_clear = all.iter().any(|table| table.is_clear(options.wanted));

@@ -13,28 +13,50 @@ use crate::error::{Error, Result};
 
 type Source<'a> = Cursor<&'a [u8]>;
 
-pub fn zipped(bytes: &[u8]) -> Result<(&'static str, Vec<Grid>)> {
+/// What a file holds beside the values of its cells.
+pub type Unread = std::collections::BTreeSet<&'static str>;
+const PICTURES: &str = "pictures";
+const COMMENTS: &str = "comments on cells";
+const LINKS: &str = "addresses behind links";
+
+pub fn zipped(bytes: &[u8], unread: &mut Unread) -> Result<(&'static str, Vec<Grid>)> {
     let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(damaged)?;
     check_bytes(archive.decompressed_size().unwrap_or(0).try_into().unwrap_or(u64::MAX))?;
     // The sizes that a zip declares may be wrong.
     let mut unpacked = 0;
     for index in 0..archive.len() {
         let file = archive.by_index(index).map_err(damaged)?;
+        let name = file.name().to_lowercase();
+        unread.extend(
+            [("xl/media/", PICTURES), ("pictures/", PICTURES), ("xl/comments", COMMENTS)]
+                .into_iter()
+                .filter(|(start, _)| file.is_file() && name.starts_with(start))
+                .map(|(_, what)| what),
+        );
         unpacked += io::copy(&mut file.take(BYTE_LIMIT + 1 - unpacked), &mut io::sink()).map_err(damaged)?;
         check_bytes(unpacked)?;
     }
     if let Ok(content) = archive.by_name("content.xml") {
-        check_cells(ods_area(content)?)?;
+        check_cells(ods_area(content, unread)?)?;
         return Ok(("ods", guarded(|| whole::<Ods<_>>(bytes))?));
     }
     if !archive.file_names().any(|name| name.to_lowercase().ends_with("workbook.xml")) {
         return Err(Error::Invalid("This zip file is not an XLSX or ODS spreadsheet.".into()));
     }
+    for index in 0..archive.len() {
+        let file = archive.by_index(index).map_err(damaged)?;
+        let is_of_a_sheet = file.name().starts_with("xl/worksheets/_rels/");
+        unread.extend(
+            (is_of_a_sheet
+                && io::read_to_string(file.take(1 << 20)).is_ok_and(|text| text.contains("/hyperlink")))
+            .then_some(LINKS),
+        );
+    }
     Ok(("xlsx", guarded(|| xlsx(bytes))?))
 }
 
-pub fn xls(bytes: &[u8]) -> Result<Vec<Grid>> {
-    check_cells(xls_area(bytes).map_err(damaged)?)?;
+pub fn xls(bytes: &[u8], unread: &mut Unread) -> Result<Vec<Grid>> {
+    check_cells(xls_area(bytes, unread).map_err(damaged)?)?;
     guarded(|| whole::<Xls<_>>(bytes))
 }
 
@@ -106,9 +128,14 @@ fn date(moment: &ExcelDateTime) -> String {
 }
 
 /// The cells that the sheets of an XLS declare or reach to, all of which calamine would allocate.
-fn xls_area(bytes: &[u8]) -> io::Result<usize> {
+fn xls_area(bytes: &[u8], unread: &mut Unread) -> io::Result<usize> {
     const END_OF_SHEET: usize = 0x0A;
     const DIMENSIONS: usize = 0x200;
+    const NOTE: usize = 0x1C;
+    const HYPERLINK: usize = 0x1B8;
+    const DRAWING_GROUP: usize = 0xEB;
+    // The drawing record that holds a picture.
+    const BLIP: [u8; 2] = [0x07, 0xF0];
     // The records that start with a cell's row and column.
     const CELLS: [usize; 8] = [0x06, 0xBD, 0xD6, 0xFD, 0x203, 0x204, 0x205, 0x27E];
     let (mut file, mut stream) = (cfb::CompoundFile::open(Cursor::new(bytes))?, vec![]);
@@ -118,16 +145,23 @@ fn xls_area(bytes: &[u8]) -> io::Result<usize> {
     let (mut rest, mut area, mut height, mut width) = (&stream[..], 0usize, 0usize, 0);
     while let Some((head, after)) = rest.split_first_chunk::<4>() {
         let (record, next) = after.split_at(number(&head[2..]).min(after.len()));
-        let (rows, columns) = match (number(&head[..2]), record.len()) {
+        let kind = number(&head[..2]);
+        unread.extend(match kind {
+            NOTE => Some(COMMENTS),
+            HYPERLINK => Some(LINKS),
+            DRAWING_GROUP if record.windows(2).any(|pair| pair == BLIP) => Some(PICTURES),
+            _ => None,
+        });
+        let (rows, columns) = match (kind, record.len()) {
             (DIMENSIONS, 14..) => (
                 (number(&record[4..8]) as u32).wrapping_sub(number(&record[..4]) as u32) as usize,
                 number(&record[10..12]),
             ),
-            (kind, 4..) if CELLS.contains(&kind) => (number(&record[..2]) + 1, number(&record[2..4]) + 1),
+            (_, 4..) if CELLS.contains(&kind) => (number(&record[..2]) + 1, number(&record[2..4]) + 1),
             _ => (0, 0),
         };
         (rest, height, width) = (next, height.max(rows), width.max(columns));
-        if number(&head[..2]) == END_OF_SHEET {
+        if kind == END_OF_SHEET {
             (area, height, width) = (area.saturating_add(height * width), 0, 0);
         }
     }
@@ -135,7 +169,7 @@ fn xls_area(bytes: &[u8]) -> io::Result<usize> {
 }
 
 /// The cells in the rectangles around each sheet's values, all of which calamine would allocate.
-fn ods_area(content: impl Read) -> Result<usize> {
+fn ods_area(content: impl Read, unread: &mut Unread) -> Result<usize> {
     let repeats = |tag: &BytesStart, name: &str| {
         let count =
             tag.try_get_attribute(name).ok().flatten().and_then(|count| count.value.parse::<u32>().ok());
@@ -152,6 +186,8 @@ fn ods_area(content: impl Read) -> Result<usize> {
                     area = area.saturating_add(height.saturating_mul(width));
                     (row, height, width) = (0, 0, 0);
                 }
+                "office:annotation" => unread.extend([COMMENTS]),
+                "text:a" => unread.extend([LINKS]),
                 "table:table-row" => (row, column) = (row + repeats(&tag, "table:number-rows-repeated"), 0),
                 "table:table-cell" | "table:covered-table-cell" => {
                     column += repeats(&tag, "table:number-columns-repeated");

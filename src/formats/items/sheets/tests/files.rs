@@ -112,3 +112,26 @@ fn too_many_items_or_columns_are_refused() {
         assert!(matches!(read(file.as_bytes(), &CASES), Err(Error::TooLarge(_))));
     }
 }
+
+#[test]
+fn what_is_not_in_the_cells_is_named() {
+    let mut book = Workbook::new();
+    let sheet = book.add_worksheet().write(0, 0, "Title").unwrap();
+    sheet.write_url_with_text(1, 0, "https://example.test/pay", "Pay").unwrap();
+    sheet.insert_note(1, 0, &rust_xlsxwriter::Note::new("Ask first")).unwrap();
+    let row = |text: &str| {
+        format!(
+            "<table:table-row><table:table-cell office:value-type='string'>{text}</table:table-cell></table:table-row>"
+        )
+    };
+    let linked = "<office:annotation></office:annotation><text:p><text:a>Pay</text:a></text:p>";
+    for file in [book.save_to_buffer().unwrap(), ods(&(row("<text:p>Title</text:p>") + &row(linked)))] {
+        let doubts: Vec<String> =
+            read(&file, &CASES).unwrap().0.doubts.into_iter().map(|doubt| doubt.text).collect();
+        assert_eq!(
+            doubts,
+            ["addresses behind links", "comments on cells"]
+                .map(|what| format!("The file's {what} were left out."))
+        );
+    }
+}
