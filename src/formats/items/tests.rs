@@ -51,7 +51,10 @@ fn testrail_brings_sections_steps_and_custom_fields() {
     );
     assert_eq!(steps(case), [["Pay", "**Paid**"]]);
     assert_eq!(others(case), ["Browsers=Edge, Safari"]);
-    assert_eq!(doubts[0].text, "The section's description is left out.");
+    assert_eq!(
+        [&doubts[0].text, &doubts[1].text],
+        ["The suite's name, “Shop”, is left out.", "The section's description is left out."]
+    );
 }
 
 #[test]

@@ -135,3 +135,13 @@ fn what_is_not_in_the_cells_is_named() {
         );
     }
 }
+
+/// The file was written with xlwt 1.3.
+#[test]
+fn an_xls_is_read() {
+    let entries = read(include_bytes!("cases.xls"), &CASES).unwrap().0.entries;
+    assert_eq!(
+        entries.iter().map(|entry| [&entry.place, &entry.id, &entry.fields["title"]]).collect::<Vec<_>>(),
+        [["Cases, line 4", "7", "Größe ändern"]]
+    );
+}
