@@ -10,11 +10,15 @@ use sqlx::PgPool;
 
 use crate::accounts::{self, invitations, tokens};
 use crate::app::App;
+use crate::archives::backup;
+use crate::archives::commands::ProjectCommand;
 use crate::database::{self, cluster};
 use crate::documents::paper;
+use crate::items::Kind;
 use crate::outbound::{Allowed, Outbound};
 use crate::pipeline::gate::GateCommand;
 use crate::pipeline::import::ImportCommand;
+use crate::pipeline::items::ItemsCommand;
 use crate::{bundles, demo, server};
 
 const DEFAULT_ADDRESS: &str = "127.0.0.1:8290";
@@ -60,8 +64,19 @@ enum Command {
     Token(TokenCommand),
     /// Add the demonstration project
     Demo,
+    /// Write the whole instance, with its attachments, to a file
+    Backup { file: PathBuf },
+    /// Fill an empty instance from a backup
+    Restore { file: PathBuf },
+    /// Move a project between instances
+    #[command(subcommand)]
+    Project(ProjectCommand),
     /// Send test reports to a running server
     Import(Box<ImportCommand>),
+    /// Send a file of cases to a running server
+    ImportCases(Box<ItemsCommand>),
+    /// Send a file of requirements to a running server
+    ImportRequirements(Box<ItemsCommand>),
     /// Check a plan's exit criteria on a running server: exits 0 if they are met, 1 if not, 2 if it could not ask
     Gate(Box<GateCommand>),
     /// Check an evidence bundle offline, and print its hash
@@ -109,6 +124,8 @@ impl Cli {
         let outcome = match &self.command {
             Some(Command::Gate(gate)) => return gate.run(),
             Some(Command::Import(import)) => import.run(),
+            Some(Command::ImportCases(import)) => import.run(Kind::Case),
+            Some(Command::ImportRequirements(import)) => import.run(Kind::Requirement),
             Some(Command::Verify { bundle }) => bundles::verify::run(bundle),
             Some(Command::Typeset) => paper::pdf::typeset(),
             _ => self.run_on_database(),
@@ -166,6 +183,9 @@ async fn administer(app: &App, command: Command) -> Result<()> {
         Command::Token(TokenCommand::Add { email, terms }) => {
             tokens::add(app, &accounts::by_email(app, &email).await?, &terms).await?.token
         }
+        Command::Backup { file } => backup::take(app, &file).await?,
+        Command::Restore { file } => backup::restore(app, &file).await?,
+        Command::Project(command) => command.run(app).await?,
         Command::Demo => {
             let owner = accounts::first_administrator(app).await?;
             format!("{}/p/{}", app.url, demo::load(app, &owner).await?)
@@ -173,6 +193,8 @@ async fn administer(app: &App, command: Command) -> Result<()> {
         Command::Serve
         | Command::Gate(_)
         | Command::Import(_)
+        | Command::ImportCases(_)
+        | Command::ImportRequirements(_)
         | Command::Verify { .. }
         | Command::Typeset
         | Command::KeepDatabase => {

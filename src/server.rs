@@ -112,6 +112,7 @@ fn pages() -> Router<App> {
         .merge(results::pages::routes())
         .merge(runs::pages::routes())
         .merge(starting_texts::pages::routes())
+        .merge(transfers::pages::routes())
         .merge(transmittals::pages::routes())
         .merge(bulk::pages::routes())
         .merge(custom_fields::pages::routes())
@@ -126,6 +127,7 @@ fn pages() -> Router<App> {
         .merge(waivers::pages::routes());
     Router::new()
         .merge(accounts::pages::routes())
+        .merge(archives::pages::routes())
         .merge(inbox::pages::routes())
         .merge(projects::pages::routes())
         .nest("/p/{project}", project)
@@ -154,6 +156,7 @@ fn api() -> OpenApiRouter<App> {
         .merge(results::api::routes())
         .merge(runs::api::routes())
         .merge(starting_texts::api::routes())
+        .merge(transfers::api::routes())
         .merge(transmittals::api::routes())
         .merge(bulk::api::routes())
         .merge(custom_fields::api::routes())
@@ -168,6 +171,7 @@ fn api() -> OpenApiRouter<App> {
         .merge(waivers::api::routes());
     let all = OpenApiRouter::new()
         .merge(accounts::api::routes())
+        .merge(archives::api::routes())
         .merge(inbox::api::routes())
         .merge(projects::api::routes());
     OpenApiRouter::new().nest("/api/v1", all.nest("/projects/{project}", project))

@@ -1,8 +1,8 @@
 //! Files attached to items, stored by the hash of their content.
 
 pub mod api;
-pub mod of_results;
 pub mod pages;
+pub mod shelf;
 
 use std::io::Read;
 
@@ -14,6 +14,7 @@ use chrono::{DateTime, Utc};
 use object_store::ObjectStoreExt;
 use object_store::path::Path;
 use serde::Serialize;
+use sqlx::PgConnection;
 use utoipa::ToSchema;
 
 use crate::accounts::Admin;
@@ -57,8 +58,21 @@ pub fn folder(project: i32) -> Path {
     Path::from(project.to_string())
 }
 
+pub fn location_in(project: i32, hash: &[u8]) -> Path {
+    Path::from(format!("{}/{}", folder(project), hex::encode(hash)))
+}
+
 fn location(access: &Access, hash: &[u8]) -> Path {
-    Path::from(format!("{}/{}", folder(access.project_id()), hex::encode(hash)))
+    location_in(access.project_id(), hash)
+}
+
+/// The project and the hash of each file that one project has in the store, or that all have.
+pub async fn stored_files(db: &mut PgConnection, project: Option<i32>) -> Result<Vec<(i32, Vec<u8>)>> {
+    let files = sqlx::query!(
+        "SELECT DISTINCT project_id, hash FROM attachments WHERE ($1::integer IS NULL OR project_id = $1) AND NOT purged ORDER BY 1, 2",
+        project
+    );
+    Ok(files.map(|file| (file.project_id, file.hash)).fetch_all(db).await?)
 }
 
 /// Attaches the files in a request's body.
@@ -184,6 +198,28 @@ pub async fn as_of(access: &Access, items: &[i32], change: i64) -> Result<Vec<St
         change
     );
     Ok(stored.fetch_all(access.pool()).await?)
+}
+
+/// The first attachment of an item with each of these contents, and the highest id that any attachment has.
+pub async fn by_content(
+    change: &mut Change<'_>,
+    hashes: &[[u8; 32]],
+) -> Result<(foldhash::HashMap<[u8; 32], i32>, i32)> {
+    let project = change.project_id();
+    let found = sqlx::query!(
+        "SELECT hash, id FROM attachments WHERE project_id = $1 AND item_id IS NOT NULL AND hash = ANY($2) ORDER BY id DESC",
+        project,
+        hashes as _
+    );
+    let found = found
+        .fetch_all(change.db())
+        .await?
+        .into_iter()
+        .filter_map(|row| Some((row.hash.try_into().ok()?, row.id)));
+    let last = sqlx::query_scalar!("SELECT max(id) FROM attachments WHERE project_id = $1", project)
+        .fetch_one(change.db())
+        .await?;
+    Ok((found.collect(), last.unwrap_or(0)))
 }
 
 pub async fn read(access: &Access, hash: &[u8]) -> Result<Vec<u8>> {

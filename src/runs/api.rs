@@ -31,6 +31,7 @@ pub fn routes() -> OpenApiRouter<App> {
         .routes(routes!(record_many))
         .routes(routes!(entries))
         .routes(routes!(close, reopen))
+        .merge(super::offline::routes::api())
 }
 
 #[derive(Serialize, ToSchema)]

@@ -106,8 +106,8 @@ fn custom_fields_are_checked_merged_exported_and_kept_when_archived() {
         .call("GET", "/cases?format=csv&q=tag:smoke&columns=note,expert,requirement,verdict", Value::Null)
         .text();
     assert_eq!(
-        csv,
-        "\u{feff}Key,Title,Note,Expert,Requirement,Verdict\nA,zebra,\"'=1+1, slow\",tina@example.test,R,Not run\n"
+        csv.split_once(", change ").unwrap().0,
+        "\u{feff}Key,Title,Note,Expert,Requirement,Verdict,Revision,From project\nA,zebra,\"'=1+1, slow\",tina@example.test,R,Not run,2,\"p"
     );
     world
         .call(
@@ -122,7 +122,11 @@ fn custom_fields_are_checked_merged_exported_and_kept_when_archived() {
     let document = sections(&world, "/cases/A");
     assert_eq!(
         ["Team", "Cost", "Expert"].map(|label| fact(&document, label)),
-        ["Core", "2.5", "Erased user 2"]
+        [
+            "Core",
+            "2.5",
+            &format!("Erased user {}", world.site.database.sql("SELECT id::text FROM users WHERE erased")[0])
+        ]
     );
 }
 

@@ -3,6 +3,7 @@
 mod accounts;
 mod approvals;
 mod archives;
+mod backups;
 mod browser;
 mod cases;
 mod causes;
@@ -36,6 +37,7 @@ mod testrail;
 mod tokens;
 mod trackers;
 mod trail;
+mod transfers;
 mod transmittals;
 mod uploads;
 mod verdict_model;

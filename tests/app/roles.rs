@@ -80,6 +80,7 @@ fn each_call_takes_its_role() {
         ("manager", "PUT", "/starting-texts/plans", json!({"text": "Ours"})),
         ("manager", "POST", "/waivers", json!({"subjects": [{"case": "C"}], "reason": "Known"})),
         ("manager", "DELETE", "/waivers/1", none.clone()),
+        ("manager", "GET", "/archive", none.clone()),
         ("manager", "DELETE", "/environments/linux", none.clone()),
         ("manager", "PATCH", "/settings", json!({"silent_days_imported": 7})),
         ("manager", "PUT", "/members/admin@example.test", json!({"role": "viewer"})),
@@ -89,6 +90,16 @@ fn each_call_takes_its_role() {
         Api { token: "none".into(), ..world.project.clone() }.call(method, path, body).refused(401, "token");
     }
     check("an import", "tester", |role| users[role].upload("/imports", junit(&[])).status);
+    world.add("runs", "RUN-2", json!({}));
+    for (path, file) in [
+        ("/requirements/import", "Title\nNew"),
+        ("/cases/import", "Title\nNew"),
+        ("/runs/RUN-2/sheet", "Case,Outcome"),
+    ] {
+        check(path, "tester", |role| users[role].upload(path, file).status);
+    }
+    let undo = format!("/transfers/{}", world.items("/transfers")[0]["id"]);
+    check(&undo, "tester", |role| users[role].call("DELETE", &undo, none.clone()).status);
     check("coverage", "tester", |role| {
         users[role].upload("/builds/2/coverage", crate::code::COBERTURA).status
     });
@@ -105,6 +116,7 @@ fn each_form_takes_its_role() {
         ("viewer", "/matrix"),
         ("viewer", "/runs/RUN"),
         ("viewer", "/settings"),
+        ("manager", "/archive"),
         ("tester", "/cases/new"),
         ("tester", "/cases/C/edit"),
     ] {
