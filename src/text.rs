@@ -148,6 +148,11 @@ pub fn like_patterns(words: &str) -> Vec<String> {
     escaped.split_whitespace().map(|word| format!("%{word}%")).collect()
 }
 
+/// Whether a spreadsheet would take a cell for a formula, but for any apostrophes before it.
+pub fn is_like_a_formula(cell: &str) -> bool {
+    cell.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r'])
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

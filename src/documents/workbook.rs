@@ -135,11 +135,7 @@ pub fn csv(lines: impl Iterator<Item = Vec<String>>) -> Result<Vec<u8>> {
     Ok(writer.into_inner().map_err(|error| error.into_error())?)
 }
 
-/// A spreadsheet would take a cell that starts with one of these for a formula. An import takes one apostrophe off again.
+/// An apostrophe keeps a cell from becoming a formula. An import takes one off again.
 fn as_text(cell: &str) -> Cow<'_, str> {
-    if cell.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r']) {
-        format!("'{cell}").into()
-    } else {
-        cell.into()
-    }
+    if text::is_like_a_formula(cell) { format!("'{cell}").into() } else { cell.into() }
 }

@@ -31,8 +31,8 @@ pub struct Relations<'a> {
     moves: Vec<(usize, String, String)>,
 
     related: Vec<(usize, usize)>,
-    /// The address of each attachment, by its content.
-    addresses: HashMap<[u8; 32], String>,
+    /// The address of each file that is or will be attached, by its entry and its place there.
+    addresses: HashMap<(usize, usize), String>,
     /// Those that the project lacks, in the order of their ids, each with its entry and its place there.
     new_files: Vec<(usize, usize)>,
 }
@@ -55,7 +55,7 @@ impl<'a> Relations<'a> {
         let (mut known, mut next) =
             attachments::by_content(change, &files.iter().map(|(_, hash)| *hash).collect::<Vec<_>>()).await?;
         let mut new_files = vec![];
-        for (place, hash) in files.into_iter().filter(|((index, place), _)| {
+        for &(place, hash) in files.iter().filter(|((index, place), _)| {
             entries[*index].files[*place].content.len() <= attachments::SIZE_LIMIT
         }) {
             known.entry(hash).or_insert_with(|| {
@@ -79,9 +79,11 @@ impl<'a> Relations<'a> {
                 .collect(),
             moves: vec![],
             related: vec![],
-            addresses: known
-                .into_iter()
-                .map(|(hash, id)| (hash, change.access().path(&format!("/attachments/{id}"))))
+            addresses: files
+                .iter()
+                .filter_map(|(place, hash)| {
+                    Some((*place, change.access().path(&format!("/attachments/{}", known.get(hash)?))))
+                })
                 .collect(),
             new_files,
         })
@@ -117,7 +119,7 @@ impl<'a> Relations<'a> {
             values.remove("heading");
         }
         for (place, file) in entry.files.iter().enumerate() {
-            match self.addresses.get(&<[u8; 32]>::from(Sha256::digest(&file.content))) {
+            match self.addresses.get(&(index, place)) {
                 Some(address) => values
                     .values_mut()
                     .for_each(|value| replace(value, &format!("(file:{place}"), &format!("({address}"))),

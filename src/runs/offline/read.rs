@@ -57,11 +57,7 @@ fn filled_rows(content: &[u8]) -> Result<Vec<Row>> {
                     column.and_then(|column| cells.get(column)).map_or("", |cell| cell.trim()).to_owned()
                 });
             sheets::unguard(&mut variant);
-            let place = if grid.name.is_empty() {
-                format!("Line {number}")
-            } else {
-                format!("{}, line {number}", grid.name)
-            };
+            let place = sheets::place(&grid.name, *number);
             Row { place, run, case, variant, revision, attempts, outcome, values, comment }
         });
         rows.extend(

@@ -17,6 +17,11 @@ pub struct Grid {
     pub rows: Vec<(usize, Vec<String>)>,
 }
 
+/// Where a row is, for messages.
+pub fn place(sheet: &str, line: usize) -> String {
+    if sheet.is_empty() { format!("Line {line}") } else { format!("{sheet}, line {line}") }
+}
+
 /// The name of the file's format, and its sheets.
 pub fn grids(bytes: &[u8]) -> Result<(&'static str, Vec<Grid>)> {
     grids_noting(bytes, &mut workbook::Unread::new())

@@ -20,7 +20,7 @@ use std::collections::HashMap;
 use serde::Serialize;
 use utoipa::ToSchema;
 
-pub use self::grid::{Grid, grids};
+pub use self::grid::{Grid, grids, place};
 pub use self::roles::roles;
 use self::table::Table;
 pub use self::table::unguard;

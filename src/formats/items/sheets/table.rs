@@ -111,7 +111,7 @@ impl Table {
     }
 
     pub fn place(&self, line: usize) -> String {
-        if self.sheet.is_empty() { format!("Line {line}") } else { format!("{}, line {line}", self.sheet) }
+        super::place(&self.sheet, line)
     }
 
     pub fn doubt(&self, line: usize, text: String) -> Doubt {
@@ -185,7 +185,7 @@ fn tidy(cell: &mut String) {
 
 /// Takes off the apostrophe with which an export keeps a cell from becoming a formula.
 pub fn unguard(cell: &mut String) {
-    if cell.starts_with('\'') && cell.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r']) {
+    if cell.starts_with('\'') && crate::text::is_like_a_formula(cell) {
         cell.remove(0);
     }
 }
