@@ -363,3 +363,20 @@ fn an_altered_archive_is_refused_and_cannot_reach_another_project() {
     assert_eq!(other.site.database.sql("SELECT email FROM users WHERE admin"), [ADMIN]);
     assert!(other.items("/cases").is_empty());
 }
+
+#[test]
+fn a_backup_shows_its_progress_on_a_terminal() {
+    let world = World::new();
+    let file = world.site.instance.folder.path().join("all.zip");
+    let backup = world.site.instance.command(&["backup", file.to_str().unwrap()]);
+    let mut terminal = std::process::Command::new("python3");
+    terminal
+        .args(["-c", "import pty, sys; pty.spawn(sys.argv[1:])"])
+        .arg(backup.get_program())
+        .args(backup.get_args());
+    terminal.envs(backup.get_envs().filter_map(|(name, value)| Some((name, value?)))).env("TERM", "xterm");
+    let shown =
+        String::from_utf8(terminal.current_dir(world.site.instance.folder.path()).output().unwrap().stdout)
+            .unwrap();
+    assert!(shown.contains("B/s") && shown.contains("Wrote"), "{shown}");
+}

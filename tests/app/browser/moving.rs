@@ -64,3 +64,21 @@ fn an_untidy_spreadsheet_is_previewed_corrected_imported_and_undone() {
     );
     assert_eq!(world.items("/cases").len(), 0);
 }
+
+#[test]
+fn a_run_sheet_is_taken_and_brought_back() {
+    let (world, folder) = (World::new(), tempfile::tempdir().unwrap());
+    world.add("cases", "A", json!({}));
+    world.add("runs", "RUN", json!({"cases": ["A"]}));
+    let browser = signed_in(&world);
+    let (_, sheet) =
+        browser.open(&world.site.url("/p/p/runs/RUN")).click("Work offline").click("CSV").downloaded();
+    let path = folder.path().join("filled.csv");
+    std::fs::write(&path, String::from_utf8(sheet).unwrap().replace("About A,,,", "About A,,,failed"))
+        .unwrap();
+    browser
+        .fill("Drop the sheet here", path.to_str().unwrap())
+        .click("Record its results")
+        .sees("1 result recorded");
+    assert_eq!(world.column("/runs/RUN/lines", "outcome"), ["failed"]);
+}
