@@ -102,6 +102,7 @@ CREATE INDEX ON batches (project_id, change);
 CREATE INDEX ON batches (project_id, place_batch);
 CREATE INDEX ON batches (project_id, withdrawn_since) WHERE withdrawn_since IS NOT NULL;
 CREATE INDEX ON batches (project_id, job, executed_at) WHERE NOT by_hand;
+CREATE INDEX ON batches (project_id, executed_at) WHERE by_hand AND duration_ms > 0;
 
 CREATE TABLE uploads (
     project_id integer NOT NULL,

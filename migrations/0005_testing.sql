@@ -69,7 +69,7 @@ CREATE TABLE run_lines (
     duration_ms integer,
     PRIMARY KEY (project_id, run_id, case_id, variant)
 );
-CREATE INDEX ON run_lines (assignee) WHERE assignee IS NOT NULL AND outcome IS NULL;
+CREATE INDEX ON run_lines (project_id, assignee) WHERE outcome IS NULL;
 CREATE INDEX ON run_lines (project_id, case_id, run_id) WHERE duration_ms IS NOT NULL;
 
 -- The ids that senders gave their results, so that one which is sent again is not stored again.

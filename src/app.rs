@@ -13,6 +13,8 @@ use tokio::sync::{Mutex, OwnedMutexGuard, Semaphore};
 use crate::database::private_folder;
 use crate::error::Result;
 use crate::graph::Graphs;
+use crate::incidents::register::Registers;
+use crate::insights::PastTallies;
 use crate::lists::Verdicts;
 use crate::lists::catalog::Catalogs;
 use crate::outbound::Outbound;
@@ -30,7 +32,9 @@ pub struct Shared {
     pub url: String,
     pub graphs: Graphs,
     pub catalogs: Catalogs,
+    pub registers: Registers,
     pub verdicts: Verdicts,
+    pub past_tallies: PastTallies,
     pub outbound: Outbound,
     heavy_work: Arc<Semaphore>,
     writers: moka::sync::Cache<i32, Arc<Mutex<()>>>,
@@ -48,6 +52,8 @@ impl App {
             outbound,
             graphs: Graphs::default(),
             catalogs: Catalogs::default(),
+            registers: Registers::default(),
+            past_tallies: PastTallies::new(100_000),
             verdicts: moka::sync::Cache::builder().time_to_idle(Duration::from_secs(600)).build(),
             writers: moka::sync::Cache::builder().time_to_idle(Duration::from_secs(3_600)).build(),
             heavy_work: Arc::new(Semaphore::new(std::thread::available_parallelism()?.get().max(2))),

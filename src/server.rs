@@ -124,12 +124,18 @@ fn pages() -> Router<App> {
         .merge(mirrors::pages::routes())
         .merge(trackers::pages::routes())
         .merge(webhooks::pages::routes())
+        .merge(efforts::pages::routes())
+        .merge(insights::pages::routes())
+        .merge(planted::pages::routes())
+        .merge(preventions::pages::routes())
+        .merge(shares::pages::project_routes())
         .merge(waivers::pages::routes());
     Router::new()
         .merge(accounts::pages::routes())
         .merge(archives::pages::routes())
         .merge(inbox::pages::routes())
         .merge(projects::pages::routes())
+        .merge(shares::pages::routes())
         .nest("/p/{project}", project)
 }
 
@@ -168,11 +174,18 @@ fn api() -> OpenApiRouter<App> {
         .merge(mirrors::api::routes())
         .merge(trackers::api::routes())
         .merge(webhooks::api::routes())
+        .merge(efforts::api::routes())
+        .merge(insights::api::project_routes())
+        .merge(planted::api::routes())
+        .merge(preventions::api::routes())
+        .merge(shares::api::routes())
         .merge(waivers::api::routes());
     let all = OpenApiRouter::new()
         .merge(accounts::api::routes())
         .merge(archives::api::routes())
         .merge(inbox::api::routes())
+        .merge(insights::api::routes())
+        .merge(methods::api::routes())
         .merge(projects::api::routes());
     OpenApiRouter::new().nest("/api/v1", all.nest("/projects/{project}", project))
 }

@@ -136,6 +136,23 @@ pub fn percent(part: usize, whole: usize) -> Option<f64> {
     (1_000 * part).checked_div(whole).map(|per_mille| per_mille as f64 / 10.0)
 }
 
+/// An estimate or a rate, to three digits, or whole if it has more.
+pub fn rounded(number: f64) -> f64 {
+    let shown = if number.abs() >= 100.0 { format!("{number:.0}") } else { format!("{number:.2e}") };
+    shown.parse().unwrap_or(number) + 0.0
+}
+
+pub fn figure(number: f64) -> String {
+    match rounded(number) {
+        number if number != 0.0 && !(1e-6..1e12).contains(&number.abs()) => format!("{number:.1e}"),
+        number => number.to_string(),
+    }
+}
+
+pub fn day(day: chrono::NaiveDate) -> String {
+    day.format("%-d %b %Y").to_string()
+}
+
 /// Whether `text` holds every word of a search, whatever the letter case.
 pub fn matches(words: &str, text: &str) -> bool {
     let text = fold(text);

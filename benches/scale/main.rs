@@ -1,12 +1,13 @@
 //! Times imports and the heavy reads on the release binary, over HTTP, with its private PostgreSQL
-//! and durability on. Run it with `cargo bench`, perhaps followed by `formats`, `moving`, `imports`, `history` or
-//! `repository`; docs/performance.md has the figures.
+//! and durability on. Run it with `cargo bench`, perhaps followed by `formats`, `moving`, `imports`, `history`,
+//! `overview` or `repository`; docs/performance.md has the figures.
 
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/app/support/api.rs"]
 mod api;
 mod formats;
 mod moving;
+mod overview;
 mod pipeline;
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/app/support/process.rs"]
@@ -52,6 +53,9 @@ fn main() {
     }
     if wanted("history") {
         history(&instance, &mut server, &token, &pages);
+    }
+    if wanted("overview") {
+        overview::measure(&instance, &mut server, &token, &pages);
     }
     if wanted("repository") {
         repository::measure(&Api::new(&server.url, token), &server.url, &pages);
@@ -193,12 +197,16 @@ fn bare_copy(instance: &Instance) -> Duration {
     })
 }
 
-fn history(instance: &Instance, server: &mut Serving, token: &str, pages: &Client) {
-    let mut project = Api::new(&server.url, token.to_owned()).new_project("history");
+fn add_requirements(project: &Api) {
     for number in 0..REQUIREMENTS {
         let parent = (number % 20 != 0).then(|| format!("R-{}", number - number % 20));
         project.post("/requirements", json!({"key": format!("R-{number}"), "title": format!("The product does thing {number}"), "parent": parent}));
     }
+}
+
+fn history(instance: &Instance, server: &mut Serving, token: &str, pages: &Client) {
+    let mut project = Api::new(&server.url, token.to_owned()).new_project("history");
+    add_requirements(&project);
     project.post("/plans", json!({"key": "P", "title": "Release", "environments": ENVIRONMENTS}));
     let suite = Suite { tests: CASES, requirements: REQUIREMENTS };
     let (mut builds, mut old_instant) = (0, Value::Null);

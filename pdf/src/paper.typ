@@ -54,6 +54,11 @@
 } else if it.type == "bar" {
   let (name, figure) = it.labels.map(label => text(size: 9pt, spans(label)))
   block(spacing: 6pt, grid(columns: (3fr, 6fr, 2fr), column-gutter: 8pt, align: horizon, name, bar(it.parts), figure))
+} else if it.type == "drawing" {
+  block(breakable: false, width: 140mm, {
+    image(bytes(it.svg), format: "svg", width: 100%)
+    text(size: 9pt, spans(it.legend))
+  })
 } else if it.type == "table" {
   let cells = it.header.map(cell => text(fill: muted, spans(cell)))
   table(

@@ -5,7 +5,7 @@ pub mod erase;
 pub mod invitations;
 pub mod pages;
 pub mod passwords;
-mod secrets;
+pub mod secrets;
 mod sessions;
 pub mod tokens;
 

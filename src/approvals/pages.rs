@@ -13,6 +13,7 @@ use crate::items::form::Sent;
 use crate::items::{self, Item, Key, Kind};
 use crate::projects::members::{self, Member};
 use crate::projects::{Access, Role};
+use crate::shares::{self, Share};
 use crate::web::{Form, Frame, Here, Path, extract, filters, redirect};
 
 pub fn routes() -> Router<App> {
@@ -77,8 +78,16 @@ struct ReviewsPage {
     item: Item,
     reviews: Vec<Review>,
     user: i32,
+    /// For a manager: the links to a summary.
+    shares: Vec<Share>,
     keys: Vec<String>,
     managers: Vec<Member>,
+}
+
+impl ReviewsPage {
+    fn is_approved(&self) -> bool {
+        self.reviews.iter().any(|review| review.state == State::Approved)
+    }
 }
 
 async fn of_item(access: Access, kind: Kind, Path(Key { key }): Path<Key>) -> Result<ReviewsPage> {
@@ -87,6 +96,7 @@ async fn of_item(access: Access, kind: Kind, Path(Key { key }): Path<Key>) -> Re
         frame: items::pages::frame(&access, &item),
         reviews: super::of_item(&access, item.id).await?,
         user: access.user().id,
+        shares: if access.role() == Role::Manager { shares::list(&access, item.id).await? } else { vec![] },
         keys: vec![item.key.clone()],
         managers: managers(&access).await?,
         item,

@@ -5,7 +5,7 @@ use super::tables::Table;
 
 /// They hold rights, secrets, work for other systems, or numbers that count across an instance.
 const LEFT_BEHIND: &str = "members notifications refusals testrail_ids waiting_files \
-    jobs webhooks deliveries trackers filings mirrors matches";
+    jobs webhooks deliveries trackers filings mirrors matches shares visits";
 const OF_A_PERSON: [&str; 5] = ["id", "email", "name", "admin", "erased"];
 
 pub fn is_carried(table: &Table) -> bool {

@@ -8,12 +8,12 @@ use utoipa::ToSchema;
 
 use super::StepResult;
 use crate::changes::Change;
+use crate::charts::{Chart, Layout, Mark, Point};
 use crate::error::Result;
 use crate::kinds::Step;
 use crate::projects::Access;
 use crate::results::ResultId;
 use crate::text;
-use crate::web::chart::{Chart, Point};
 
 const KEPT: i64 = 1_000;
 const POINTS: usize = 30;
@@ -98,33 +98,24 @@ pub async fn charts(access: &Access, case: i32) -> Result<Vec<Chart>> {
     Ok(series
         .into_iter()
         .take(CHARTS)
-        .map(|(title, mut all)| chart(access, title, all.split_off(all.len().saturating_sub(POINTS))))
+        .map(|(title, mut all)| chart(&title, &all.split_off(all.len().saturating_sub(POINTS))))
         .collect())
 }
 
-fn chart(access: &Access, title: String, all: Vec<Measurement>) -> Chart {
-    let limits: Vec<_> = all
-        .last()
-        .into_iter()
-        .flat_map(|last| [("at least", last.min), ("at most", last.max)])
-        .filter_map(|(name, limit)| Some((name, limit?)))
-        .collect();
-    let points = all.into_iter().map(|one| {
-        let is_within =
-            one.min.is_none_or(|min| one.value >= min) && one.max.is_none_or(|max| one.value <= max);
-        let build = one.build.as_ref().map(|build| format!(" on {build}")).unwrap_or_default();
-        Point {
-            value: one.value,
-            description: format!(
-                "{} {}{build}{}",
-                one.value,
-                one.unit,
-                if is_within { "" } else { ", outside its limits" }
-            ),
-            label: one.build.unwrap_or(one.time.format("%-d %b").to_string()),
-            path: access.path(&format!("/results/{}", one.result)),
-            is_within,
-        }
+fn chart(title: &str, all: &[Measurement]) -> Chart {
+    let points = all.iter().map(|one| {
+        Point::new(
+            one.build.clone().unwrap_or(one.time.format("%-d %b").to_string()),
+            format!("/results/{}", one.result),
+        )
     });
-    Chart::new(title, points.collect(), &limits)
+    let is_within = |one: &Measurement| {
+        one.min.is_none_or(|min| one.value >= min) && one.max.is_none_or(|max| one.value <= max)
+    };
+    let values = |within| all.iter().map(move |one| (is_within(one) == within).then_some(one.value));
+    Chart::new(title, "Build", Layout::Readings, points)
+        .with("At least", Mark::Dashes, "stale", all.iter().map(|one| one.min))
+        .with("At most", Mark::Dashes, "blocked", all.iter().map(|one| one.max))
+        .with("Within its limits", Mark::Dot, "passed", values(true))
+        .with("Outside its limits", Mark::Square, "failed", values(false))
 }

@@ -12,12 +12,12 @@ use super::{CodeReport, Sort};
 use crate::app::App;
 use crate::builds;
 use crate::changes::Why;
+use crate::charts::{Chart, Layout, Mark, Point};
 use crate::error::Result;
 use crate::formats::coverage::{Coverage, Hotspot};
 use crate::formats::mutation::{Mutation, Survivor};
 use crate::imports::SIZE_LIMIT;
 use crate::projects::{Access, Role};
-use crate::web::chart::{Chart, Point};
 use crate::web::pages::query;
 use crate::web::upload::Upload;
 use crate::web::{Form, Frame, Here, Paging, Path, extract, filters, redirect};
@@ -53,7 +53,7 @@ async fn show(access: Access, here: Here) -> Result<CodePage> {
     let mut page = CodePage {
         frame: Frame::new(&access, "Code coverage", "/code"),
         builds: builds::recent_names(&access).await?,
-        charts: Share::VARIANTS.iter().filter_map(|share| chart(&access, &history, *share)).collect(),
+        charts: Share::VARIANTS.iter().filter_map(|share| chart(&history, *share)).collect(),
         measured: None,
         hotspots: vec![],
         survivors: vec![],
@@ -75,21 +75,15 @@ async fn gaps<S: Sort>(access: &Access, build: i32) -> Result<Vec<S::Gap>> {
     Ok(figures.map(|figures| figures.gaps).unwrap_or_default())
 }
 
-fn chart(access: &Access, history: &[Measured], share: Share) -> Option<Chart> {
-    let points = history.iter().filter(|build| !build.on_side_branch).filter_map(|one| {
-        let value = one.percent(share)?;
-        let description = format!("{value}% on {}", one.build);
-        Some(Point {
-            value,
-            label: one.build.clone(),
-            description,
-            path: access.path(&path(&one.build)),
-            is_within: true,
-        })
-    });
-    let mut points: Vec<Point> = points.take(POINTS).collect();
-    points.reverse();
-    (points.len() > 1).then(|| Chart::new(format!("{}, in percent", share.label()), points, &[]))
+fn chart(history: &[Measured], share: Share) -> Option<Chart> {
+    let builds = history.iter().filter(|build| !build.on_side_branch);
+    let mut values =
+        Vec::from_iter(builds.filter_map(|one| Some((&one.build, one.percent(share)?))).take(POINTS));
+    values.reverse();
+    let points = values.iter().map(|(build, _)| Point::new(build, path(build)));
+    let chart = Chart::new(&format!("{}, in percent", share.label()), "Build", Layout::Readings, points);
+    (values.len() > 1)
+        .then(|| chart.with(share.label(), Mark::Line, "accent", values.iter().map(|(_, value)| *value)))
 }
 
 #[derive(Deserialize)]

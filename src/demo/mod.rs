@@ -1,6 +1,7 @@
 //! The demonstration project: an invented payment service a few days before a release.
 //! It is made by the same operations that people and CI use.
 
+mod defects;
 mod pipeline;
 
 use chrono::{TimeDelta, Utc};
@@ -32,6 +33,9 @@ struct Entry {
     /// For a run.
     #[serde(default)]
     results: Vec<Recording>,
+    /// When those were had.
+    #[serde(default)]
+    days_ago: i64,
     #[serde(flatten)]
     draft: Draft,
 }
@@ -51,6 +55,8 @@ pub async fn load(app: &App, owner: &User) -> Result<String> {
         add(&access, include_str!("specification.json")).await?;
         pipeline::run(&access).await?;
         add(&access, include_str!("testing.json")).await?;
+        pipeline::random_use(&access).await?;
+        defects::add(&access).await?;
         follow_up(&access).await?;
         Ok(access.project().key.clone())
     })
@@ -72,13 +78,14 @@ async fn create_project(app: &App, owner: &User) -> Result<Access> {
 async fn add(access: &Access, entries: &str) -> Result<()> {
     // The plan's days are written as `{-3 days}`, so that it is always under way.
     let today = Utc::now().date_naive();
-    let entries = (-14..=14).fold(entries.to_owned(), |text, days| {
+    let entries = (-70..=14).fold(entries.to_owned(), |text, days| {
         text.replace(&format!("{{{days:+} days}}"), &(today + TimeDelta::days(days)).to_string())
     });
-    for Entry { kind, results, draft } in serde_json::from_str::<Vec<Entry>>(&entries)? {
+    for Entry { kind, results, days_ago, draft } in serde_json::from_str::<Vec<Entry>>(&entries)? {
         let item = save::create(access, kind, draft).await?;
         for recording in results {
-            by_hand::record(access, &item.key, recording).await?;
+            let executed_at = Some(Utc::now() - TimeDelta::days(days_ago));
+            by_hand::record(access, &item.key, Recording { executed_at, ..recording }).await?;
         }
     }
     Ok(())

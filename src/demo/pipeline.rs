@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::formats::coverage::Coverage;
 use crate::formats::mutation::Mutation;
 use crate::imports::{self, Parameters};
-use crate::items::Kind;
+use crate::items::{Kind, save};
 use crate::projects::Access;
 use crate::web::upload::File;
 use crate::{code, graph};
@@ -89,6 +89,22 @@ pub async fn run(access: &Access) -> Result<()> {
     })
     .await
     .map(drop)
+}
+
+/// Sessions that were drawn from the way in which merchants use the service.
+pub async fn random_use(access: &Access) -> Result<()> {
+    let parameters = Parameters {
+        run: Some("Random sessions".into()),
+        build: Some(BUILDS[BUILDS.len() - 1].0.into()),
+        environment: Some("Chrome".into()),
+        ..Parameters::default()
+    };
+    let sessions = r#"<testcase classname="usage" name="test_random_session" time="0.4"/>"#.repeat(450);
+    let report = File::from_bytes("junit.xml", format!("<testsuite>{sessions}</testsuite>").as_bytes())?;
+    let run = imports::import(access, parameters, async { Ok(vec![report]) }).await?.run;
+    save::update(access, Kind::Run, &run, super::from(json!({"revision": 1, "random": true}))?)
+        .await
+        .map(drop)
 }
 
 fn mutation() -> String {

@@ -18,6 +18,7 @@ use crate::projects::Access;
 use crate::web::{Json, assets, download, filters};
 
 const DOCX: &str = "application/vnd.openxmlformats-officedocument.wordprocessingml.document";
+pub const STANDALONE_POLICY: &str = "sandbox; default-src 'none'; img-src data:; style-src 'unsafe-inline'";
 const DOCUMENT_LIMIT: usize = 1_000;
 
 #[derive(Deserialize, IntoParams)]
@@ -92,10 +93,7 @@ impl<'a> Reading<'a> {
         Ok(match rendering.format.unwrap_or(Format::Json) {
             Format::Json => Json(self.version.document).into_response(),
             Format::Html => {
-                let policy = [(
-                    header::CONTENT_SECURITY_POLICY,
-                    "sandbox; default-src 'none'; img-src data:; style-src 'unsafe-inline'",
-                )];
+                let policy = [(header::CONTENT_SECURITY_POLICY, STANDALONE_POLICY)];
                 (
                     named("html", "text/html; charset=utf-8"),
                     policy,

@@ -1,7 +1,7 @@
 //! An item as a document: each section holds what a person wrote, and what the records say.
 
 pub mod api;
-mod derived;
+pub mod derived;
 pub mod export;
 pub mod model;
 pub mod pages;

@@ -2,9 +2,12 @@
 //! field needs a default, and none may be renamed.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use utoipa::ToSchema;
 
 use crate::approvals::State;
+use crate::charts::Chart;
+use crate::error::Result;
 use crate::items::{Item, Kind};
 use crate::text;
 use crate::verdicts::{Reason, Tally, Verdict};
@@ -48,11 +51,32 @@ impl Document {
         self.sections[place].blocks.extend(blocks);
     }
 
+    /// For a reader who cannot follow links into the project.
+    pub fn without_links(self) -> Result<Self> {
+        Ok(serde_json::from_value(without_paths(serde_json::to_value(self)?))?)
+    }
+
     /// What a header on paper says of it.
     pub fn identity(&self) -> String {
         let as_of = self.as_of.as_ref().map_or_else(String::new, |as_of| format!(" · {as_of}"));
         format!("{}, revision {} · {}{as_of}", self.key, self.revision, self.standing())
     }
+}
+
+/// Empties each `path` in a document's JSON.
+pub fn without_paths(mut json: Value) -> Value {
+    let mut pending = vec![&mut json];
+    while let Some(value) = pending.pop() {
+        match value {
+            Value::Array(entries) => pending.extend(entries),
+            Value::Object(fields) => {
+                fields.remove("path");
+                pending.extend(fields.values_mut());
+            }
+            _ => {}
+        }
+    }
+    json
 }
 
 /// Of the sections between the identifier and the approvals.
@@ -115,12 +139,16 @@ pub enum Block {
     Counts {
         caption: String,
         counts: Tally,
+        #[serde(default)]
         path: String,
     },
     /// A bar for each of some groups.
     Chart {
         caption: String,
         groups: Vec<Group>,
+    },
+    Plot {
+        chart: Chart,
     },
     /// `more` says what was left out of a long table.
     Table {
@@ -145,7 +173,7 @@ impl Block {
     /// A table, unless it has no rows.
     pub fn table(
         caption: impl Into<String>,
-        columns: &[&'static str],
+        columns: &[&str],
         rows: impl IntoIterator<Item = impl Into<Vec<Cell>>>,
     ) -> Option<Self> {
         let rows: Vec<Vec<Cell>> = rows.into_iter().map(Into::into).collect();
@@ -155,6 +183,31 @@ impl Block {
             rows,
             more: None,
         })
+    }
+
+    /// A chart, unless it has no points.
+    pub fn plot(chart: Chart) -> Option<Self> {
+        (!chart.points.is_empty()).then_some(Self::Plot { chart })
+    }
+
+    /// The caption and the lines, header first, of a table or of a chart's data.
+    pub fn sheet(&self) -> Option<(&str, Vec<Vec<String>>)> {
+        match self {
+            Self::Table { caption, columns, rows, more } => {
+                let lines = rows.iter().map(|row| row.iter().map(super::workbook::shown).collect());
+                let more = more.iter().map(|more| {
+                    let mut line = vec![more.text.clone()];
+                    line.resize(columns.len(), String::new());
+                    line
+                });
+                Some((caption, [columns.clone()].into_iter().chain(lines).chain(more).collect()))
+            }
+            Self::Plot { chart } => {
+                let lines = chart.rows().map(|(point, values)| [vec![point.label.clone()], values].concat());
+                Some((&chart.title, [chart.columns()].into_iter().chain(lines).collect()))
+            }
+            _ => None,
+        }
     }
 
     /// Says so if the table shows only some of `total` rows, which are all at `path`.
@@ -253,7 +306,7 @@ impl Cell {
     }
 
     pub fn day(day: Option<chrono::NaiveDate>) -> Self {
-        Self::optional(day.map(|day| day.format("%-d %b %Y")))
+        Self::optional(day.map(text::day))
     }
 
     pub fn time(time: chrono::DateTime<chrono::Utc>) -> Self {

@@ -79,7 +79,7 @@ impl<'a> Records<'a> {
     pub fn table<Row: Into<Vec<Cell>>>(
         &self,
         caption: &str,
-        columns: &[&'static str],
+        columns: &[&str],
         rows: impl ExactSizeIterator<Item = Row>,
         path: String,
     ) -> Option<Block> {

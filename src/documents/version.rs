@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::model::Block;
+use super::model::{Block, without_paths};
 use super::{Document, Extent, Records};
 use crate::approvals::{self, Review, State};
 use crate::error::{Error, Result};
@@ -71,17 +71,5 @@ impl Version {
 
 /// Without the identifier, which names people by their present name, and without links, which name an instant.
 fn figures(document: &Document) -> Result<Value> {
-    let mut figures = serde_json::to_value(&document.sections[1..])?;
-    let mut pending = vec![&mut figures];
-    while let Some(value) = pending.pop() {
-        match value {
-            Value::Array(entries) => pending.extend(entries),
-            Value::Object(fields) => {
-                fields.remove("path");
-                pending.extend(fields.values_mut());
-            }
-            _ => {}
-        }
-    }
-    Ok(figures)
+    Ok(without_paths(serde_json::to_value(&document.sections[1..])?))
 }

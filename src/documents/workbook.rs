@@ -63,12 +63,7 @@ pub fn of_document(document: &Document) -> Result<Vec<u8>> {
     let head =
         [vec![document.kind.clone(), document.title.clone()], vec!["Version".into(), document.identity()]];
     let tables = blocks().filter_map(|block| -> Option<Sheet> {
-        let Block::Table { caption, columns, rows, more } = block else { return None };
-        let lines = rows
-            .iter()
-            .map(|row| row.iter().map(shown).collect())
-            .chain(more.iter().map(|more| vec![more.text.clone()]));
-        Some((caption, Box::new([columns.clone()].into_iter().chain(lines))))
+        block.sheet().map(|(caption, lines)| (caption, Box::new(lines.into_iter()) as _))
     });
     of_sheets([("About", Box::new(head.into_iter().chain(about)) as _)].into_iter().chain(tables))
 }

@@ -5,22 +5,21 @@ pub mod api;
 
 mod criteria;
 mod doubts;
+mod figures;
+mod judge;
 pub mod pages;
+pub mod stopping;
 
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
-pub use criteria::Criterion;
+pub use criteria::{Criterion, Measure};
+pub use figures::Figures;
 
-use crate::approvals;
-use crate::code::figures::Measured;
 use crate::error::Result;
-use crate::incidents;
 use crate::matrix::Matrix;
-use crate::matrix::cases::Cases;
 use crate::projects::Access;
 use crate::verdicts::ScopeQuery;
-use criteria::Figures;
 
 #[derive(Serialize, Deserialize, ToSchema)]
 pub struct Gate {
@@ -39,6 +38,31 @@ pub struct Finding {
     pub actual: String,
     /// The page with the rows behind the figure, within the project.
     pub path: String,
+    /// What was judged, unless the gate added it by itself.
+    #[serde(skip)]
+    pub criterion: Criterion,
+}
+
+impl Finding {
+    /// `met` is none where that cannot be told.
+    fn new(name: impl Into<String>, met: Option<bool>, actual: impl Into<String>) -> Self {
+        Self {
+            name: name.into(),
+            met: met == Some(true),
+            state: met.map_or(State::LackingData, |met| if met { State::Met } else { State::Unmet }),
+            actual: actual.into(),
+            path: String::new(),
+            criterion: Criterion::default(),
+        }
+    }
+
+    /// One that would be met lacks data while there is a reason to doubt it.
+    fn doubted(self, doubt: Option<String>) -> Self {
+        match doubt {
+            Some(doubt) if self.met => Self::new(self.name, None, format!("{}, but {doubt}", self.actual)),
+            _ => self,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize, ToSchema, strum::Display)]
@@ -56,59 +80,22 @@ impl Gate {
         Self::of(access, &Matrix::load(access, scope, None).await?, scope).await
     }
 
-    /// A scope with no plan, or whose plan has no criteria, is held to the usual ones.
     pub async fn of(access: &Access, matrix: &Matrix, scope: &ScopeQuery) -> Result<Self> {
-        let graph = matrix.graph();
-        let requirement =
-            |row: &crate::verdicts::tree::Row| Some((graph.item(row.id)?.outline.priority?, row.verdict?));
-        let counted = || matrix.rows.iter().filter(|row| !row.heading);
-        let plan = matrix.plan();
-        let approved = approvals::approved_revisions(access, graph.moment.change).await?;
-        let is_approved =
-            |id: &i32| graph.item(*id).is_some_and(|item| approved.contains(&(item.id, item.revision)));
-        let cases = Cases::of(matrix);
-        let chosen = plan
-            .and_then(|plan| plan.plan)
-            .map(|plan| plan.exit_criteria.clone())
-            .filter(|chosen| !chosen.is_empty());
-        let judges_code = chosen
-            .iter()
-            .flatten()
-            .any(|criterion| criterion.kind.is_some_and(|kind| kind.code_share().is_some()));
-        let figures = Figures {
-            code: if judges_code {
-                Measured::in_scope(access, &matrix.evaluation.scope).await?
-            } else {
-                Measured::default()
-            },
-            doubts: crate::mirrors::standing::doubts(access, graph.moment).await?,
-            plan_archived: plan.is_some_and(|plan| plan.archived),
-            plan_approved: plan.is_some_and(|plan| is_approved(&plan.id)),
-            approved_requirements: counted().filter(|row| is_approved(&row.id)).count(),
-            approved_cases: cases.ids().filter(is_approved).count(),
-            requirements: matrix.summary,
-            by_priority: counted().filter_map(requirement).collect(),
-            stale_links: counted()
-                .flat_map(|row| &row.links)
-                .filter(|link| link.verdict == crate::verdicts::Verdict::Stale)
-                .count(),
-            cases: cases.tally(),
-            has_results: matrix.evaluation.cases().any(|(_, case)| !case.cells.is_empty()),
-            suite_errors: matrix.evaluation.suite_errors(access).await?.len(),
-            open_incidents: incidents::open(access, graph.moment.change, None)
-                .await?
-                .iter()
-                .map(|incident| incident.severity)
-                .collect(),
-        };
-        let criteria =
-            criteria::evaluate(&chosen.unwrap_or_else(Criterion::usual), &figures, &scope.encoded());
-        Ok(Self { ready: criteria.iter().all(|criterion| criterion.met), criteria })
+        Figures::load(access, matrix).await?.gate(scope)
+    }
+
+    pub fn met(&self) -> usize {
+        self.criteria.iter().filter(|criterion| criterion.met).count()
+    }
+
+    /// Unmet if any criterion is.
+    pub fn state(&self) -> State {
+        let any = |state: &State| self.criteria.iter().any(|criterion| criterion.state == *state);
+        [State::Unmet, State::LackingData].into_iter().find(any).unwrap_or(State::Met)
     }
 
     pub fn verdict(&self) -> String {
-        let met = self.criteria.iter().filter(|criterion| criterion.met).count();
         let verdict = if self.ready { "Ready to release" } else { "Not ready to release" };
-        format!("{verdict}: {met} of {} exit criteria met.", self.criteria.len())
+        format!("{verdict}: {} of {} exit criteria met.", self.met(), self.criteria.len())
     }
 }

@@ -7,7 +7,8 @@ use foldhash::HashMap;
 use super::{Graph, Node, Outline, Span, Test, test_identity};
 use crate::changes::Moment;
 use crate::environments::Environment;
-use crate::items::{Kind, Reference};
+use crate::error::{Error, Result};
+use crate::items::{self, Kind, Reference};
 use crate::kinds::Plan;
 use crate::projects::settings::Settings;
 use crate::text;
@@ -152,6 +153,20 @@ impl View {
     /// An item, then its parent, and so on up.
     pub fn lineage(&self, id: i32) -> impl Iterator<Item = Seen<'_>> {
         std::iter::successors(self.item(id), |item| self.parent(item))
+    }
+
+    /// A plan, and its sub-plans that are not archived.
+    pub fn family(&self, plan: i32) -> impl Iterator<Item = Seen<'_>> {
+        self.all(Kind::Plan).filter(move |other| {
+            other.id == plan || !other.archived && self.lineage(other.id).any(|above| above.id == plan)
+        })
+    }
+
+    /// The item that a field names, if it is not blank.
+    pub fn named(&self, kind: Kind, field: &str, key: Option<&str>) -> Result<Option<Seen<'_>>> {
+        let find =
+            |key| self.find(kind, key).ok_or_else(|| Error::field(field, items::no_such(Some(kind), key)));
+        key.filter(|key| !key.trim().is_empty()).map(find).transpose()
     }
 
     /// The links to a requirement, from archived cases too.

@@ -5,13 +5,21 @@ pub mod board;
 pub mod fixes;
 pub mod pages;
 pub mod raise;
+pub mod register;
+
+use std::sync::Arc;
+
+use chrono::{TimeDelta, Utc};
+use foldhash::HashSet;
+
+pub use register::Brief;
 
 use crate::changes::Change;
 use crate::error::{Error, Result};
-use crate::items::{Content, Kind};
-use crate::kinds::{self, Severity, Status};
+use crate::items::Content;
+use crate::kinds::Status;
 use crate::projects::Access;
-use crate::{inbox, links};
+use crate::{graph, inbox};
 
 /// The fields that say what a retest has to be.
 const FIX: [&str; 4] = ["fixed_in", "case", "variant", "environment"];
@@ -33,7 +41,18 @@ pub fn settle(new: &mut Content, old: &Content) -> Result<()> {
             new.0.remove(field);
         }
     }
+    if Status::is_waiting(&status) && !Status::is_waiting(old.text("status")) {
+        new.0.remove("resolved_on");
+    }
+    // It may be tomorrow already where the tester is.
+    let tomorrow = (Utc::now().date_naive() + TimeDelta::days(1)).to_string();
+    if let Some(field) = ["found_on", "resolved_on"].into_iter().find(|field| *new.text(field) > *tomorrow) {
+        return Err(Error::field(field, "This day has not come yet."));
+    }
     match status.as_str() {
+        _ if !new.text("resolved_on").is_empty() && new.text("resolved_on") < new.text("found_on") => {
+            Err(Error::field("resolved_on", "This lies before the day on which it was found."))
+        }
         "fixed" if new.text("fixed_in").is_empty() => {
             Err(Error::field("fixed_in", "Name the build that fixes it, so that it can be retested."))
         }
@@ -66,54 +85,18 @@ pub async fn follow(change: &mut Change<'_>, id: i32, old: &Content, new: &Conte
     }
 }
 
-pub struct Brief {
-    pub key: String,
-    pub title: String,
-    pub status: Status,
-    pub severity: Option<Severity>,
-    pub case: Option<String>,
-    pub fixed_in: Option<String>,
-    /// The change that gave it this status.
-    pub status_since: i64,
-}
-
 /// The incidents as of a change, or only those about some cases, most severe first.
-pub async fn list(access: &Access, change: i64, cases: Option<&[i32]>) -> Result<Vec<Brief>> {
-    let rows = sqlx::query!(
-        r#"SELECT key, content AS "content: sqlx::types::Json<kinds::Incident>", (
-                   SELECT change FROM revisions WHERE project_id = $1 AND item_id = id AND number = 1 + coalesce((
-                       SELECT max(number) FROM revisions WHERE project_id = $1 AND item_id = id AND number < revision.number
-                         AND content->>'status' IS DISTINCT FROM revision.content->>'status'), 0)
-               ) AS "change!" FROM items,
-               LATERAL (SELECT * FROM revisions WHERE project_id = $1 AND item_id = id AND change + 0 <= $2 ORDER BY number DESC LIMIT 1) revision
-           WHERE items.project_id = $1 AND kind = 'incident' AND NOT unlisted
-             AND ($3::integer[] IS NULL OR id IN (
-                 SELECT source FROM links WHERE project_id = $1 AND target = ANY($3) AND relation = $4 AND until IS NULL AND since <= $2))
-             AND (SELECT true FROM archivals WHERE (project_id, subject, archivals.id) = ($1, 'item', items.id)
-                  AND since <= $2 AND (until IS NULL OR until > $2)) IS NULL
-           ORDER BY id"#,
-        access.project_id(),
-        change,
-        cases,
-        links::field_relation(Kind::Incident, "case")
-    );
-    let briefs = rows.map(|row| {
-        let kinds::Incident { title, status, severity, case, fixed_in, .. } = row.content.0;
-        Brief {
-            key: row.key,
-            title,
-            status: status.unwrap_or(Status::New),
-            severity,
-            case,
-            fixed_in,
-            status_since: row.change,
-        }
-    });
-    let mut briefs = briefs.fetch_all(access.pool()).await?;
+pub async fn list(access: &Access, change: i64, cases: Option<&[i32]>) -> Result<Vec<Arc<Brief>>> {
+    let mut briefs = register::as_of(access, change).await?;
+    if let Some(cases) = cases {
+        let graph = graph::now(access).await?;
+        let keys: HashSet<&str> = cases.iter().filter_map(|case| Some(graph.item(*case)?.key)).collect();
+        briefs.retain(|brief| brief.case.as_deref().is_some_and(|case| keys.contains(case)));
+    }
     briefs.sort_by_key(|brief| (brief.severity.is_none(), brief.severity));
     Ok(briefs)
 }
 
-pub async fn open(access: &Access, change: i64, cases: Option<&[i32]>) -> Result<Vec<Brief>> {
+pub async fn open(access: &Access, change: i64, cases: Option<&[i32]>) -> Result<Vec<Arc<Brief>>> {
     Ok(list(access, change, cases).await?.into_iter().filter(|incident| incident.status.is_open()).collect())
 }

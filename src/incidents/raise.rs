@@ -8,7 +8,7 @@ use crate::changes::{Change, Entry};
 use crate::comments::{self, NewComment};
 use crate::error::{Error, Result};
 use crate::items::{Content, Item, Kind, revisions, save, store};
-use crate::kinds::{Case, Incident, Status};
+use crate::kinds::{Case, Incident, Run, Status};
 use crate::lists::catalog;
 use crate::projects::{Access, Role};
 use crate::results::listing::{self, Full, Row};
@@ -104,8 +104,11 @@ pub async fn draft(access: &Access, result: ResultId) -> Result<Content> {
             )
         }
     };
+    let run = run_of(access, &row).await?;
     Ok(Content::of(Incident {
         title,
+        plan: run.plan,
+        teams: text::comma_list(&run.team).map(String::from).collect(),
         text: format!("From {}.{others}", citation(access, &row)),
         description: text::cut_middle(&joined(written.collect()), text::PROSE_LIMIT, "…").into_owned(),
         status: Some(Status::New),
@@ -116,6 +119,10 @@ pub async fn draft(access: &Access, result: ResultId) -> Result<Content> {
         variant,
         ..Incident::default()
     }))
+}
+
+async fn run_of(access: &Access, row: &Row) -> Result<Run> {
+    crate::items::get(access, Some(Kind::Run), &row.run).await?.content.typed()
 }
 
 fn citation(access: &Access, row: &Row) -> String {
@@ -192,6 +199,7 @@ pub async fn similar(access: &Access, result: ResultId) -> Result<Vec<Similar>> 
 /// Says that a result shows a known incident, which is reopened if it was thought to be fixed.
 pub async fn seen_again(access: &Access, result: ResultId, key: &str) -> Result<Item> {
     let row = listing::get(access, result).await?.row;
+    let run = run_of(access, &row).await?;
     let mut change = Change::begin(access, Role::Tester).await?;
     if row.outcome == Outcome::Passed {
         return Err(Error::Conflict(format!("Result {result} is a pass, so it shows no incident.")));
@@ -199,10 +207,16 @@ pub async fn seen_again(access: &Access, result: ResultId, key: &str) -> Result<
     let item = store::get(access.project_id(), change.db(), Some(Kind::Incident), key).await?;
     item.require_active()?;
     let reopens = Status::is_thought_fixed(item.content.text("status"));
+    let mut content = item.content.0.clone();
     if reopens {
-        let mut content = item.content.0.clone();
         content.set("status", Status::Open);
         content.0.remove("fixed_in");
+    }
+    content.set(
+        "teams",
+        item.content.texts("teams").into_iter().chain(text::comma_list(&run.team)).collect::<Vec<_>>(),
+    );
+    if reopens || !run.team.is_empty() {
         save::revise_within(&mut change, &item, content.0, false).await?;
     }
     causes::known::adopt(

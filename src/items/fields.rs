@@ -156,7 +156,8 @@ macro_rules! row {
 /// The values of a `Widget::Choice`.
 macro_rules! choice {
     ($choice:ident { $($value:ident),* }) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize, utoipa::ToSchema, strum::Display, strum::VariantNames)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize, utoipa::ToSchema, strum::Display, strum::VariantNames, sqlx::Type)]
+        #[sqlx(type_name = "text", rename_all = "snake_case")]
         #[serde(rename_all = "snake_case")]
         #[strum(serialize_all = "snake_case")]
         pub enum $choice { $($value),* }

@@ -83,7 +83,7 @@ struct ItemPage {
     evidence: String,
     /// What can be done next with a transmittal or an incident, as markup.
     lead: String,
-    charts: Vec<crate::web::chart::Chart>,
+    charts: Vec<crate::charts::Chart>,
     watching: bool,
     /// How members are mentioned, as JSON.
     handles: String,

@@ -1,3 +1,5 @@
+use chrono::NaiveDate;
+
 use super::{Kind, Priority, Spec};
 use crate::documents::{Derived, IncidentPart, Section};
 use crate::items::fields::{Widget::*, choice, content};
@@ -6,6 +8,7 @@ choice! { Severity { Critical, Major, Minor, Cosmetic } }
 choice! { Status { New, Open, Fixed, Verified, Closed, Rejected, Duplicate, Deferred } }
 
 choice! { Phase { Requirements, Design, Coding, UnitTesting, IntegrationTesting, SystemTesting, AcceptanceTesting, Operation } }
+choice! { Cause { Knowledge, Communication, Oversight, Transcription, Process, Tooling, ThirdParty } }
 // Each starts with its origin.
 choice! { DefectClass {
     RequirementFunctionalDescription, RequirementFeature, RequirementFeatureInteraction, RequirementInterfaceDescription,
@@ -19,6 +22,15 @@ impl Status {
     /// Whether an incident with the status of this name is reopened when it is seen again.
     pub fn is_thought_fixed(name: &str) -> bool {
         ["fixed", "verified", "closed"].contains(&name)
+    }
+
+    /// Whether one with the status of this name waits for a fix or a decision.
+    pub fn is_waiting(name: &str) -> bool {
+        ["", "new", "open", "deferred"].contains(&name)
+    }
+
+    pub fn is_fixed(self) -> bool {
+        Self::is_thought_fixed(&self.to_string())
     }
 
     /// A fix counts once it has been retested, and a deferred incident is still there.
@@ -46,6 +58,8 @@ content! { Incident {
     variant: String = ("Variant", Address),
     /// The run in which it happened.
     run: Option<String> = ("Run", Item(Kind::Run)),
+    /// With none, it counts for every plan that was under way when it was found.
+    plan: Option<String> = ("Plan", Item(Kind::Plan)),
     /// The build on which it was found.
     build: Option<String> = ("Build", Build),
     /// Where it was found.
@@ -58,10 +72,22 @@ content! { Incident {
     duplicate_of: Option<String> = ("Duplicate of", Item(Kind::Incident)),
     /// Where the fault lies, and of what sort it is.
     defect_class: Option<DefectClass> = ("Defect class", DefectClass::WIDGET),
+    /// The part of the product that has the fault.
+    component: String = ("Component", Line),
+    /// What led someone to make the fault.
+    cause: Option<Cause> = ("Cause", Cause::WIDGET),
     /// The phase in which the fault was made.
     introduced_in: Option<Phase> = ("Introduced in", Phase::WIDGET),
     /// The phase in which it was found.
     found_in: Option<Phase> = ("Found in", Phase::WIDGET),
+    /// With none, the day on which it was raised.
+    found_on: Option<NaiveDate> = ("Found on", Date),
+    /// With none, its revisions say when it was fixed and closed.
+    resolved_on: Option<NaiveDate> = ("Resolved on", Date),
+    /// The independent test teams that each found it.
+    teams: Vec<String> = ("Teams", Tags),
+    /// If it was an outage: how long until the product worked again.
+    downtime: Option<f64> = ("Downtime in minutes", Number),
     /// Its effect on plans, designs, procedures and cases.
     impact: String = ("Impact", Prose),
 }}

@@ -17,8 +17,8 @@ use strum::VariantArray;
 use utoipa::ToSchema;
 
 pub use case::{Case, Step};
-pub use incident::{Incident, Severity, Status};
-pub use plan::{Event, Milestone, Plan};
+pub use incident::{Cause, DefectClass, Incident, Phase, Severity, Status};
+pub use plan::{Activity, Event, Milestone, Plan, Task};
 pub use run::Run;
 pub use summary::Summary;
 pub use transmittal::Transmittal;
@@ -115,7 +115,7 @@ crate::items::fields::choice! { Level { Unit, Integration, System, Acceptance } 
 
 /// Refuses what no field can see by itself.
 pub fn check(kind: Kind, content: &Content) -> Result<()> {
-    for name in ["estimate", "time_box"] {
+    for name in ["estimate", "time_box", "downtime"] {
         if content
             .0
             .get(name)

@@ -10,6 +10,8 @@ choice! { PlanLevel { Master, Unit, Integration, System, Acceptance } }
 choice! { Rating { High, Medium, Low } }
 choice! { Event { PlanApproved, ItemsAccepted, TestingBegan, SummaryApproved } }
 
+choice! { Activity { Testing, Planning, Training, Reviewing, Rework, Support, Operation } }
+
 row! { Exclusion {
     requirement: String = ("Requirement", Item(Kind::Requirement)),
     reason: String = ("Why", Prose),
@@ -28,6 +30,20 @@ row! { Task {
     task: String = ("Task", Prose),
     owner: String = ("Owner", Line),
     hours: Option<f64> = ("Effort in hours", Number),
+    start: Option<NaiveDate> = ("Start", Date),
+    due: Option<NaiveDate> = ("Due", Date),
+}}
+
+impl Task {
+    /// What hours are entered against.
+    pub fn name(&self) -> String {
+        crate::text::one_line(&self.task).into_owned()
+    }
+}
+
+row! { Rate {
+    activity: Option<Activity> = ("Activity, or none for all others", Activity::WIDGET),
+    cost: Option<f64> = ("Cost of an hour", Number),
 }}
 
 row! { Risk {
@@ -66,6 +82,16 @@ content! { Plan {
     branch: Option<String> = ("Branch", Branch),
     /// Results by hand on earlier builds then do not count for a later one.
     no_carry_over: bool = ("Do not carry results over", Flag),
+    /// With none, the day on which this plan was written. Defects and hours count from then.
+    starts_on: Option<NaiveDate> = ("Starts on", Date),
+    /// Defects that are found after it have escaped.
+    released_on: Option<NaiveDate> = ("Released on", Date),
+    /// For how long after the release escapes count against it. With none, 90.
+    watch_days: Option<f64> = ("Days in the field", Number),
+    /// For defect density, and for forecasts from earlier releases.
+    kloc: Option<f64> = ("Thousands of lines of code", Number),
+    /// Of the hourly rates.
+    currency: String = ("Currency", Line),
     /// What the release gate checks; only a manager can change them. With none: all requirements passed, no case failed or blocked, no critical incident open, and no suite error.
     exit_criteria: Vec<Criterion> = ("Exit criteria", Table(Criterion::COLUMNS)),
     /// The software under test: versions, how it is delivered, and its documentation.
@@ -94,6 +120,8 @@ content! { Plan {
     responsibilities: Vec<Responsibility> = ("Who does what", Table(Responsibility::COLUMNS)),
     /// People by skill, and how gaps will be filled.
     staffing: String = ("Staffing and training needs", Prose),
+    /// For the cost of quality.
+    rates: Vec<Rate> = ("Hourly rates", Table(Rate::COLUMNS)),
     /// Milestones, hand-over dates and durations.
     schedule: String = ("Schedule", Prose),
     /// Type the actual day, or choose an event, and the records will say when it happened.
@@ -107,6 +135,20 @@ content! { Plan {
 }}
 
 impl Plan {
+    /// The day of its last milestone.
+    pub fn due(&self) -> Option<NaiveDate> {
+        self.milestones.iter().filter_map(|milestone| milestone.planned).max()
+    }
+
+    pub fn days_watched(&self) -> i64 {
+        self.watch_days.unwrap_or(90.0) as i64
+    }
+
+    pub fn rate(&self, activity: Activity) -> Option<f64> {
+        let of = |wanted| self.rates.iter().find(|rate| rate.activity == wanted)?.cost;
+        of(Some(activity)).or(of(None))
+    }
+
     /// Refuses what no field can see by itself.
     pub fn check(&self) -> Result<()> {
         if let Some(index) =
@@ -116,10 +158,32 @@ impl Plan {
                 format!("{} is also among the plan's requirements.", self.exclusions[index].requirement);
             return Err(Error::field(format!("exclusions[{index}].requirement"), detail));
         }
-        if let Some(index) =
-            self.tasks.iter().position(|task| task.hours.is_some_and(|hours| !(0.0..=1e6).contains(&hours)))
-        {
-            return Err(Error::field(format!("tasks[{index}].hours"), "Give a number from 0 to 1,000,000."));
+        let hours = self
+            .tasks
+            .iter()
+            .enumerate()
+            .map(|(row, task)| (format!("tasks[{row}].hours"), task.hours, 0.0, 1e6));
+        let rates = self
+            .rates
+            .iter()
+            .enumerate()
+            .map(|(row, rate)| (format!("rates[{row}].cost"), rate.cost, 0.0, 1e9));
+        let others =
+            [("kloc".into(), self.kloc, 0.001, 1e6), ("watch_days".into(), self.watch_days, 1.0, 3_650.0)];
+        for (field, number, least, most) in hours.chain(rates).chain(others) {
+            if number.is_some_and(|number| !(least..=most).contains(&number)) {
+                return Err(Error::field(field, format!("Give a number from {least} to {most}.")));
+            }
+        }
+        let tasks = self
+            .tasks
+            .iter()
+            .enumerate()
+            .map(|(row, task)| (format!("tasks[{row}].due"), task.start, task.due));
+        for (field, start, end) in tasks.chain([("released_on".into(), self.starts_on, self.released_on)]) {
+            if end.is_some_and(|end| Some(end) < start) {
+                return Err(Error::field(field, "This lies before the start."));
+            }
         }
         self.exit_criteria.iter().enumerate().try_for_each(|(index, criterion)| criterion.check(index))
     }
@@ -153,7 +217,7 @@ pub static SPEC: Spec = Spec {
         Section::new("Testing tasks", "testing_tasks", &[Derived::Field("tasks")]),
         Section::new("Environmental needs", "environmental_needs", &[Derived::Plan(PlanPart::Needs)]),
         Section::new("Responsibilities", "organisation", &[Derived::Field("responsibilities")]),
-        Section::new("Staffing and training needs", "staffing", &[]),
+        Section::new("Staffing and training needs", "staffing", &[Derived::Field("rates")]),
         Section::new("Schedule", "schedule", &[Derived::Plan(PlanPart::Schedule)]),
         Section::new("Risks and contingencies", "assumptions", &[Derived::Field("risks")]),
         Section::new("Approvals", "approvals", &[]),

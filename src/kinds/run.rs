@@ -19,6 +19,10 @@ content! { Run {
     charter: String = ("Charter", Prose),
     /// For exploratory testing.
     time_box: Option<f64> = ("Time box in minutes", Number),
+    /// For comparing independent test teams. Incidents that are raised from this run take it.
+    team: String = ("Team", Line),
+    /// Its tests were drawn at random from real use, so its results demonstrate reliability.
+    random: bool = ("Random tests", Flag),
     /// Who was present, and anything unusual that happened.
     remarks: String = ("Activity and event entries", Prose),
 }}

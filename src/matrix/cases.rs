@@ -150,6 +150,10 @@ impl<'a> Cases<'a> {
         self.all.iter().map(|(case, _)| case.id)
     }
 
+    pub fn all(&self) -> &[(Seen<'a>, &'a Judged)] {
+        &self.all
+    }
+
     pub fn tally(&self) -> Tally {
         self.all.iter().map(|(_, judged)| judged.verdict).collect()
     }

@@ -89,11 +89,21 @@ impl Matrix {
         Ok(Self::judge(Evaluation::of(access, scope, None).await?, rows))
     }
 
+    /// Judges only the cases that its requirements are linked to. `root` narrows those to one and all below it.
+    pub async fn of_requirements(
+        access: &Access,
+        query: &ScopeQuery,
+        root: Option<i32>,
+        until: Option<i64>,
+    ) -> Result<Self> {
+        let scope = Scope::resolve(access, query, until).await?;
+        let rows = tree::rows(&scope, root);
+        Ok(Self::judge(Evaluation::of(access, scope, Some(&tree::linked_cases(&rows))).await?, rows))
+    }
+
     /// One requirement and all below it, as they stand now.
     pub async fn below(access: &Access, requirement: i32) -> Result<Self> {
-        let scope = Scope::resolve(access, &ScopeQuery::default(), None).await?;
-        let rows = tree::rows(&scope, Some(requirement));
-        Ok(Self::judge(Evaluation::of(access, scope, Some(&tree::linked_cases(&rows))).await?, rows))
+        Self::of_requirements(access, &ScopeQuery::default(), Some(requirement), None).await
     }
 
     fn judge(evaluation: Evaluation, mut rows: Vec<tree::Row>) -> Self {

@@ -88,12 +88,12 @@ struct RequirementsPage {
     rows: Listing<RequirementRow>,
     columns: Vec<String>,
     strips: Strips,
-    incidents: Vec<Brief>,
+    incidents: Vec<std::sync::Arc<Brief>>,
     changes: SuspectChanges,
 }
 
 impl RequirementsPage {
-    fn incidents_of(&self, case: &LinkRow) -> Vec<&Brief> {
+    fn incidents_of(&self, case: &LinkRow) -> Vec<&std::sync::Arc<Brief>> {
         self.incidents.iter().filter(|incident| incident.case.as_ref() == Some(&case.key)).collect()
     }
 

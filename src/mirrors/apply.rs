@@ -99,7 +99,11 @@ async fn create(
     let keeps_key = kind == Kind::Requirement
         && tracker.service.is_jira()
         && store::resolve(change.project_id(), change.db(), &[&issue.key]).await?.is_empty();
-    let draft = Draft { key: keeps_key.then(|| issue.key.clone()), ..fields.clone().into() };
+    let mut content = fields.clone();
+    if kind == Kind::Incident {
+        content.set("found_on", issue.created_at.map(|time| time.min(change.began()).date_naive()));
+    }
+    let draft = Draft { key: keeps_key.then(|| issue.key.clone()), ..content.into() };
     let (id, key) = save::create_within(change, kind, draft).await?;
     issues::store(change, id, tracker, issue, true).await?;
     Ok((id, key))

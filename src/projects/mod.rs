@@ -3,7 +3,7 @@
 mod access;
 pub mod api;
 pub mod members;
-mod overview;
+
 pub mod pages;
 mod purge;
 pub mod settings;

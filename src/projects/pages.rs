@@ -10,14 +10,15 @@ use strum::VariantArray;
 use super::api::Confirmation;
 use super::members::{self, Member};
 use super::settings::{self, Settings, SettingsPatch};
-use super::{Access, NewProject, Project, Role};
+use super::{Access, NewProject, Role};
 use crate::accounts::User;
 use crate::app::App;
 use crate::custom_fields::{self, CustomField, FieldType};
 use crate::environments::{self, Environment};
 use crate::error::Result;
+use crate::insights::portfolio::{self, Line};
 use crate::items::Kind;
-use crate::web::{Form, Frame, Path, filters, redirect};
+use crate::web::{Form, Frame, Here, Listing, Paging, Path, Query, filters, redirect};
 use crate::{demo, text};
 
 pub fn routes() -> Router<App> {
@@ -26,7 +27,6 @@ pub fn routes() -> Router<App> {
 
 pub fn project_routes() -> Router<App> {
     Router::new()
-        .route("/", get(super::overview::page))
         .route("/settings", get(async |access| settings_page(&access, None).await).post(save_settings))
         .route("/members", post(set_member))
         .route("/members/{email}/remove", post(remove_member))
@@ -37,11 +37,18 @@ pub fn project_routes() -> Router<App> {
 #[template(path = "projects/list.html")]
 struct ListPage {
     frame: Frame,
-    projects: Vec<Project>,
+    here: Here,
+    projects: Listing<Line>,
 }
 
-async fn list(State(app): State<App>, user: User) -> Result<ListPage> {
-    Ok(ListPage { frame: Frame::of_user(&user, "Projects", "/"), projects: super::list(&app, &user).await? })
+async fn list(
+    State(app): State<App>,
+    user: User,
+    here: Here,
+    Query(paging): Query<Paging>,
+) -> Result<ListPage> {
+    let projects = portfolio::lines(&app, &user, paging).await?;
+    Ok(ListPage { frame: Frame::of_user(&user, "Projects", "/"), here, projects })
 }
 
 async fn create(State(app): State<App>, user: User, Form(new): Form<NewProject>) -> Result<Redirect> {

@@ -69,7 +69,7 @@ struct ResultPage {
     attachments: Vec<Attachment>,
     steps: Vec<Step>,
     /// Those that are open on its case.
-    incidents: Vec<Brief>,
+    incidents: Vec<std::sync::Arc<Brief>>,
 }
 
 async fn show(access: Access, Path((_, id)): Path<(String, ResultId)>) -> Result<ResultPage> {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use chrono::{DateTime, Utc};
 use serde::Deserialize;
 use utoipa::ToSchema;
 
@@ -40,6 +41,9 @@ pub struct Recording {
     pub keep_failure: bool,
     /// Any text of yours that no other result in the run has. Sending it again then stores nothing more.
     pub token: Option<String>,
+    /// Only the demonstration, whose past is invented, gives a result another time than that of its recording.
+    #[serde(skip)]
+    pub executed_at: Option<DateTime<Utc>>,
 }
 
 /// The result, and whether it is new.
@@ -162,6 +166,7 @@ pub async fn record_many(access: &Access, run: &str, bulk: BulkRecording) -> Res
         duration_ms: None,
         attempt,
         script: vec![],
+        executed_at: None,
     };
     let lines: Vec<_> = chosen.into_iter().map(entered).collect();
     entering::store(&mut change, &graph, &run, &lines).await?;

@@ -29,6 +29,7 @@ pub struct Entered {
     pub attempt: i32,
     /// The steps that were followed, if any has a result of its own.
     pub script: Vec<Step>,
+    pub executed_at: Option<chrono::DateTime<chrono::Utc>>,
 }
 
 /// `own` are the case's lines in the run.
@@ -96,6 +97,7 @@ pub async fn enter(
         duration_ms,
         attempt,
         script,
+        executed_at: recording.executed_at,
     })
 }
 
@@ -133,7 +135,7 @@ pub async fn store(
             job: "",
             attempt,
             by_hand: true,
-            executed_at: change.began(),
+            executed_at: group[0].1.executed_at.unwrap_or(change.began()),
             revisions_as_of,
             results,
             details,

@@ -97,14 +97,16 @@ pub async fn entries(
 }
 
 /// The clock of an exploration runs from its first note until the run is closed.
-pub async fn clock(access: &Access, run: i32) -> Result<(Option<DateTime<Utc>>, Option<DateTime<Utc>>)> {
+pub async fn clock(
+    db: &mut sqlx::PgConnection,
+    project: i32,
+    run: i32,
+) -> Result<(Option<DateTime<Utc>>, Option<DateTime<Utc>>)> {
     let times = sqlx::query!(
         "SELECT min(time) FILTER (WHERE action = 'comment.add') AS began, max(time) FILTER (WHERE action = 'run.close') AS closed
          FROM changes WHERE project_id = $1 AND item_id = $2",
-        access.project_id(),
-        run
-    );
-    Ok(times.map(|row| (row.began, row.closed)).fetch_one(access.pool()).await?)
+        project, run );
+    Ok(times.map(|row| (row.began, row.closed)).fetch_one(db).await?)
 }
 
 /// The number of the last change that touched a run.

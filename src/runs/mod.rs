@@ -250,6 +250,9 @@ pub async fn set_closed(access: &Access, key: &str, closed: bool) -> Result<()> 
     )
     .execute(change.db())
     .await?;
+    if closed {
+        crate::efforts::timed::close_exploration(&mut change, &run.key).await?;
+    }
     let (action, verb) = if closed { ("run.close", "Closed") } else { ("run.reopen", "Reopened") };
     crate::inbox::tell_watchers(&mut change, &[run.id], &verb.to_lowercase()).await?;
     change.commit(Entry::on(run.id, action, format!("{verb} {}", run.key))).await

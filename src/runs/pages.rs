@@ -164,7 +164,7 @@ pub async fn page(
         clock: if item.content.text("charter").is_empty() {
             (None, None)
         } else {
-            log::clock(&access, item.id).await?
+            log::clock(&mut *access.connection().await?, access.project_id(), item.id).await?
         },
         glossary: lines.glossary,
         here,

@@ -6,12 +6,12 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use crate::changes::Change;
+use crate::charts::Bar;
 use crate::error::Result;
 use crate::projects::Access;
 use crate::results::blocks::{self, Loaded};
 use crate::results::suite_errors::{self, Among};
 use crate::results::{Outcome, Recorded, Stamp};
-use crate::web::bar::Bar;
 
 /// The counts of a run's current results. `failed` includes errors.
 #[derive(Clone, Copy, Default, Serialize, ToSchema)]

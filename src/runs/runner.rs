@@ -69,7 +69,7 @@ pub struct Card {
     verifies: Vec<Reference>,
     /// In any run, newest first.
     history: Vec<Row>,
-    incidents: Vec<Brief>,
+    incidents: Vec<std::sync::Arc<Brief>>,
 }
 
 impl askama::filters::HtmlSafe for Card {}

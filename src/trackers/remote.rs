@@ -117,7 +117,16 @@ impl<'a> Remote<'a> {
         let (_, json) = self.call(self.url(&path)?, Some(body)).await?;
         let issue = self.dialect.created(json).and_then(|(id, key)| {
             let (title, text, updated_at) = (title.into(), text.into(), DateTime::UNIX_EPOCH);
-            self.tidied(Issue { id, key, title, text, state: IssueState::Open, labels: vec![], updated_at })
+            self.tidied(Issue {
+                id,
+                key,
+                title,
+                text,
+                state: IssueState::Open,
+                labels: vec![],
+                created_at: None,
+                updated_at,
+            })
         });
         issue.map_err(|error| Error::Conflict(error.to_string()))
     }

@@ -130,8 +130,8 @@ impl Tally {
         self.passed + self.failed + self.stale
     }
 
-    pub fn bar(&self) -> crate::web::bar::Bar {
-        crate::web::bar::Bar::new(self.parts().map(|(verdict, count)| (verdict.to_string(), count)))
+    pub fn bar(&self) -> crate::charts::Bar {
+        crate::charts::Bar::new(self.parts().map(|(verdict, count)| (verdict.to_string(), count)))
     }
 }
 

@@ -40,6 +40,11 @@ impl ScopeQuery {
         format!("{page}?{}", self.encoded())
     }
 
+    /// The same, with a further part of a query.
+    pub fn filtered(&self, page: &str, filter: &str) -> String {
+        format!("{page}?{}", [self.encoded().as_str(), filter].join("&").trim_matches('&'))
+    }
+
     /// As the query of an address.
     pub fn encoded(&self) -> String {
         let at = self.at.map(|at| at.to_string());
@@ -85,7 +90,9 @@ impl Scope {
             None => None,
         };
         let environments = environments(&graph, query);
-        let plans = plan.map_or(vec![0, lanes::ALL_PLANS], |plan| family(&graph, plan.id));
+        let plans = plan.map_or(vec![0, lanes::ALL_PLANS], |plan| {
+            graph.family(plan.id).map(|plan| plan.id).chain([0]).collect()
+        });
         let usual_branches = branches(&graph, plan, query);
         let mut branches = usual_branches.clone();
         if let (Some(build), None) = (&build, &query.branch) {
@@ -154,14 +161,6 @@ fn environments(graph: &View, query: &ScopeQuery) -> Vec<i32> {
             graph.environments().filter(|found| !found.archived).map(|found| found.id).chain([0]).collect()
         }
     }
-}
-
-/// A plan, its sub-plans that are not archived, and 0 for no plan.
-fn family(graph: &View, plan: i32) -> Vec<i32> {
-    let below = graph
-        .all(Kind::Plan)
-        .filter(|other| !other.archived && graph.lineage(other.id).any(|above| above.id == plan));
-    below.map(|other| other.id).chain([plan, 0]).collect()
 }
 
 /// The branches in scope unless a build is given. A run with no branch, here "", is on a main branch.

@@ -1,8 +1,6 @@
 //! What all pages and API calls have in common.
 
 pub mod assets;
-pub mod bar;
-pub mod chart;
 pub mod extract;
 pub mod filters;
 pub mod frame;

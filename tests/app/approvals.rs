@@ -32,7 +32,7 @@ pub fn submit(api: &Api, key: &str, approvers: &[&str]) -> Value {
     api.post("/reviews", json!({"keys": [key], "approvers": approvers}))["items"][0]["id"].clone()
 }
 
-fn with_summary() -> World {
+pub fn with_summary() -> World {
     let world = World::new();
     world.add("requirements", "R", json!({}));
     world.add("plans", "P", json!({}));

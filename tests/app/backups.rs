@@ -273,7 +273,7 @@ fn every_table_of_a_project_arrives_unless_it_is_meant_to_stay() {
         .partition(|table| entries.iter().any(|(name, _)| *name == format!("tables/{table}.tsv")));
     assert_eq!(
         left.join(" "),
-        "deliveries filings jobs matches members mirrors notifications refusals testrail_ids trackers waiting_files webhooks"
+        "deliveries filings jobs matches members mirrors notifications refusals shares testrail_ids trackers visits waiting_files webhooks"
     );
     for table in &carried {
         let of = |project| {

@@ -89,7 +89,7 @@ fn a_measured_value_decides_the_outcome_and_is_charted_across_builds() {
         [world.column("/cases/C/measurements", "build"), world.column("/cases/C/measurements", "value")],
         [["1", "2"], ["300.0", "300.5"]]
     );
-    assert!(world.pages().get("/cases/C").contains("300.5 ms on 2, outside its limits"));
+    assert!(world.pages().get("/cases/C").contains("Outside its limits 300.5"));
 }
 
 #[test]

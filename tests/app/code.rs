@@ -93,9 +93,9 @@ fn the_chart_follows_the_builds_of_main_branches() {
     assert_eq!(world.column("/code?limit=2", "on_side_branch"), ["false", "true", "false"]);
     let page = world.pages().get("/code?build=side");
     assert!(
-        page.contains("50% on one")
-            && page.contains("66.6% on two")
-            && !page.contains("% on side")
+        page.contains("one: Lines covered 50")
+            && page.contains("two: Lines covered 66.6")
+            && !page.contains("side: Lines")
             && page.contains("most complex")
     );
 }

@@ -21,7 +21,7 @@ fn fetch(api: &Api, path: &str, content_type: &str) -> Vec<u8> {
 }
 
 /// The words on each page.
-fn pdf_pages(api: &Api, path: &str) -> Vec<String> {
+pub fn pdf_pages(api: &Api, path: &str) -> Vec<String> {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     file.write_all(&fetch(api, path, "application/pdf")).unwrap();
     let output = Command::new("pdftotext")
@@ -48,7 +48,7 @@ fn a_summary_has_its_verdict_first_and_a_header_on_every_other_page() {
     world.admin.post("/demo", Value::Null);
     let pages = pdf_pages(&world.admin, "/projects/demo/summaries/SUM-2/document?format=pdf");
     assert!(
-        ["Release 2.4, candidate 3", "Not ready to release: 2 of 4", "Passed 13", "No suite error stands"]
+        ["Release 2.4, candidate 3", "Not ready to release: 3 of 7", "Passed 13", "No suite error stands"]
             .iter()
             .all(|words| pages[0].contains(words)),
         "{}",

@@ -6,7 +6,7 @@ use super::{Blocks, fields, schedule};
 use crate::documents::Records;
 use crate::documents::model::{Block, Cell, Style};
 use crate::error::Result;
-use crate::gate::Gate;
+use crate::gate::{Finding, Gate};
 use crate::items::{Item, Kind, keys};
 use crate::kinds::Plan;
 use crate::matrix::Matrix;
@@ -46,7 +46,7 @@ impl<'a> Planned<'a> {
             PlanPart::Requirements => vec![self.requirements()],
             PlanPart::Gate => {
                 let gate = Gate::of(records.access, &self.matrix, &self.scope).await?;
-                vec![criteria_table("Exit criteria, by each test's newest results", &gate)]
+                vec![criteria_table("Exit criteria, by each test's newest results", &gate.criteria)]
             }
             PlanPart::Deliverables => {
                 let mut all = records.referrers(Kind::Plan, "parent", &[id]).await?;
@@ -142,8 +142,8 @@ impl<'a> Planned<'a> {
     }
 }
 
-pub fn criteria_table(caption: &str, gate: &Gate) -> Option<Block> {
-    let rows = gate.criteria.iter().map(|criterion| {
+pub fn criteria_table(caption: &str, criteria: &[Finding]) -> Option<Block> {
+    let rows = criteria.iter().map(|criterion| {
         [
             Cell::new(Style::Status, criterion.state),
             Cell::plain(&criterion.name),

@@ -16,7 +16,7 @@ use crate::{approvals, transmittals};
 
 pub struct Reached {
     milestone: Milestone,
-    actual: Option<NaiveDate>,
+    pub actual: Option<NaiveDate>,
     /// Up to today, if it has not been reached.
     pub days_late: usize,
 }

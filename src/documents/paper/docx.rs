@@ -35,7 +35,9 @@ pub fn render(paper: &Paper) -> Result<Vec<u8>> {
     for (index, element) in
         paper.front.iter().chain(paper.parts.iter().flat_map(|part| &part.body)).enumerate()
     {
+        let element = if let Element::Drawing { data, .. } = element { data } else { element };
         docx = match element {
+            Element::Drawing { .. } => docx,
             Element::Heading { level, text } => {
                 let starts_part = index == paper.front.len() || *level == 1 && paper.parts.len() > 1;
                 docx.add_paragraph(

@@ -4,6 +4,7 @@ use chrono::Utc;
 
 use super::{BarPart, Element, Line, Paper, Part, Span, markdown};
 use crate::approvals::State;
+use crate::charts::{Mark, colours};
 use crate::documents::Document;
 use crate::documents::model::{Block, Cell, Style};
 use crate::projects::Access;
@@ -89,6 +90,27 @@ pub fn block(access: &Access, block: &Block) -> Vec<Element> {
             });
             [caption(text)].into_iter().chain(bars).collect()
         }
+        Block::Plot { chart } => {
+            let legend = chart.legend().into_iter().flat_map(|series| {
+                let sign = match series.mark {
+                    Mark::Line => "—",
+                    Mark::Dashes => "- -",
+                    Mark::Dot => "●",
+                    _ => "■",
+                };
+                let sign = Span { bold: true, colour: Some(colours(&series.tone).1), ..Span::plain(sign) };
+                [sign, Span::plain(format!(" {}    ", series.name))]
+            });
+            let mut lines = block.sheet().into_iter().flat_map(|(_, lines)| lines);
+            let mut next = || lines.next().map(|line| line.iter().map(|cell| plain(cell)).collect());
+            let data = Element::table(next().unwrap_or_default(), std::iter::from_fn(next).collect());
+            let legend =
+                Line::new(legend.chain([Span::plain(format!("By {}", text::fold(&chart.across)))]).collect());
+            vec![
+                caption(&chart.title),
+                Element::Drawing { svg: chart.svg(None).to_string(), legend, data: data.into() },
+            ]
+        }
         Block::Facts { facts } => vec![Element::table(
             vec![],
             facts.iter().map(|fact| vec![plain(&fact.label), line(&fact.values)]).collect(),
@@ -128,16 +150,4 @@ fn spans(access: &Access, cell: &Cell) -> Vec<Span> {
 
 fn status(name: &str) -> Span {
     Span { bold: true, colour: Some(colours(name).0), ..Span::plain(text::label(name)) }
-}
-
-/// A status's colours for text and for a fill, as in the light theme of `static/base.css`.
-fn colours(status: &str) -> (&'static str, &'static str) {
-    match status {
-        "passed" | "met" | "signed" => ("136c34", "2f9e55"),
-        "failed" | "error" | "unmet" | "rejected" => ("b0231a", "d9402f"),
-        "blocked" => ("6332b0", "8b5ad6"),
-        "stale" | "lacking_data" => ("7d5200", "e5ab25"),
-        "uncovered" => ("485263", "e4e7ec"),
-        _ => ("485263", "b7bec9"),
-    }
 }

@@ -59,7 +59,7 @@ pub fn inline(text: &str, access: &Access) -> Vec<Span> {
                 .map(|row| row.iter().map(Line::text).collect::<Vec<_>>().join(" | "));
             vec![Span::plain(lines.collect::<Vec<_>>().join("\n"))]
         }
-        Element::Bar { .. } => vec![],
+        Element::Bar { .. } | Element::Drawing { .. } => vec![],
     });
     lines.collect::<Vec<_>>().join(&Span::plain("\n"))
 }

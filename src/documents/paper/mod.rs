@@ -60,6 +60,13 @@ pub enum Element {
         parts: Vec<BarPart>,
         labels: Option<[Line; 2]>,
     },
+    /// A chart. Where it cannot be drawn, its data stands in its place.
+    Drawing {
+        svg: String,
+        legend: Line,
+        #[serde(skip)]
+        data: Box<Element>,
+    },
     /// `widths` are in proportion.
     Table {
         widths: Vec<usize>,

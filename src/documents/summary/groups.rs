@@ -6,6 +6,8 @@ use super::Report;
 use crate::documents::derived::Blocks;
 use crate::documents::derived::plan::criteria_table;
 use crate::documents::model::{Block, Cell, Group};
+use crate::error::Result;
+use crate::insights::growth;
 use crate::items::Kind;
 use crate::text;
 use crate::verdicts::{Tally, Verdict};
@@ -46,7 +48,7 @@ impl Report<'_> {
         (groups.len() > 1).then_some(Block::Chart { caption, groups })
     }
 
-    pub(super) fn evaluation(&self) -> Blocks {
+    pub(super) fn evaluation(&self) -> Result<Blocks> {
         let mut by_priority: BTreeMap<_, Tally> = BTreeMap::new();
         for row in self.matrix.rows.iter().filter(|row| !row.heading) {
             let priority =
@@ -73,12 +75,15 @@ impl Report<'_> {
                 self.scope.path("/matrix"),
             )
         };
-        vec![
+        let mut blocks = vec![
             Some(Block::sentence(self.gate.verdict())),
-            criteria_table("Exit criteria", &self.gate),
+            criteria_table("Exit criteria", &self.gate.criteria),
             table("Verdict by feature", "Feature", self.features()),
             table("Remaining risk, by priority", "Priority", priorities.collect()),
-        ]
+            criteria_table("The five stop criteria", &self.figures.stop_criteria(&self.scope)?),
+        ];
+        blocks.extend(growth::for_a_report(&self.figures)?.into_iter().map(Some));
+        Ok(blocks)
     }
 }
 

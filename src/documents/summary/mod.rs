@@ -14,9 +14,9 @@ use super::derived::{Blocks, fields, log, or_say};
 use super::model::{Block, Cell, Fact};
 use crate::changes::Instant;
 use crate::error::Result;
-use crate::gate::Gate;
+use crate::gate::{Figures, Gate};
 use crate::graph;
-use crate::incidents::{self, Brief};
+use crate::incidents::Brief;
 use crate::items::{Item, Kind};
 use crate::kinds::Summary;
 use crate::matrix::Matrix;
@@ -42,7 +42,7 @@ pub struct Report<'a> {
     gate: Gate,
     /// The period reported on is all after this change.
     since: i64,
-    incidents: Vec<Brief>,
+    figures: Figures,
     previous: Option<Previous>,
 }
 
@@ -51,10 +51,12 @@ impl<'a> Report<'a> {
         let Summary { plan, build, .. } = item.content.typed()?;
         let scope = records.scope(plan, build);
         let matrix = records.matrix(&scope).await?;
+        let figures = Figures::load(records.access, &matrix).await?;
         Ok(Self {
-            gate: Gate::of(records.access, &matrix, &scope).await?,
+            gate: figures.gate(&scope)?,
+            figures,
             since: start_of_period(records, &matrix).await?,
-            incidents: incidents::list(records.access, records.change(), None).await?,
+
             previous: Previous::load(records, item, &matrix).await?,
             records,
             scope,
@@ -68,7 +70,7 @@ impl<'a> Report<'a> {
             Finding::Variances => self.variances().await,
             Finding::Gaps => self.gaps().await,
             Finding::Results => self.results().await,
-            Finding::Evaluation => Ok(self.evaluation()),
+            Finding::Evaluation => self.evaluation(),
             Finding::Activities => self.activities().await,
         }
     }
@@ -78,7 +80,7 @@ impl<'a> Report<'a> {
         let blocks = [
             Some(Block::Headline { text: self.gate.verdict(), good: self.gate.ready }),
             self.matrix.emptiness(&self.scope).map(Block::sentence),
-            criteria_table("Exit criteria", &self.gate),
+            criteria_table("Exit criteria", &self.gate.criteria),
             Some(Block::Counts {
                 caption: "Requirements".into(),
                 counts: self.matrix.summary,
@@ -90,11 +92,15 @@ impl<'a> Report<'a> {
     }
 
     fn path(&self, page: &str, filter: &str) -> String {
-        format!("{page}?{}", [self.scope.encoded().as_str(), filter].join("&").trim_matches('&'))
+        self.scope.filtered(page, filter)
     }
 
     fn open_incidents(&self) -> impl Iterator<Item = &Brief> {
-        self.incidents.iter().filter(|incident| incident.status.is_open())
+        self.incidents().filter(|incident| incident.status.is_open())
+    }
+
+    fn incidents(&self) -> impl Iterator<Item = &Brief> {
+        self.figures.cycle.project_incidents.iter().map(|incident| &**incident)
     }
 
     async fn overall(&self) -> Result<Blocks> {
@@ -124,7 +130,7 @@ impl<'a> Report<'a> {
         let listed = |names: Vec<String>| (!names.is_empty()).then(|| Cell::plain(names.join(", ")));
         Ok(vec![
             Some(Block::sentence(sentence)),
-            self.previous.as_ref().map(|previous| previous.sentence(&self.incidents)),
+            self.previous.as_ref().map(|previous| previous.sentence(self.open_incidents())),
             Block::facts([
                 Fact::new("Items tested", listed(items)),
                 Fact::new("Environments", listed(self.matrix.environments())),

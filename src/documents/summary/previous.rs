@@ -54,14 +54,14 @@ impl Previous {
             open: incidents::open(records.access, then.change(), None)
                 .await?
                 .into_iter()
-                .map(|incident| incident.key)
+                .map(|incident| incident.key.clone())
                 .collect(),
             path: format!("/comparison?{}", query(sides)),
             item: other,
         }))
     }
 
-    pub fn sentence(&self, incidents: &[Brief]) -> Block {
+    pub fn sentence<'a>(&self, open: impl Iterator<Item = &'a Brief>) -> Block {
         let kinds = [
             Difference::Fixed,
             Difference::Improved,
@@ -79,11 +79,7 @@ impl Previous {
             .map(|(kind, count)| format!("{count} {kind}"))
             .collect();
         let requirements = if counts.is_empty() { "no difference".into() } else { counts.join(", ") };
-        let open: Vec<&String> = incidents
-            .iter()
-            .filter(|incident| incident.status.is_open())
-            .map(|incident| &incident.key)
-            .collect();
+        let open: Vec<&String> = open.map(|incident| &incident.key).collect();
         let opened = open.iter().filter(|key| !self.open.contains(key)).count();
         let build = Some(self.item.content.text("build"))
             .filter(|build| !build.is_empty())

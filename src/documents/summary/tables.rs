@@ -125,17 +125,17 @@ impl Report<'_> {
     /// Those that were resolved in the period.
     pub(super) async fn resolved_incident_table(&self) -> Result<Option<Block>> {
         let resolved: Vec<_> = self
-            .incidents
-            .iter()
-            .filter(|incident| !incident.status.is_open() && incident.status_since > self.since)
+            .incidents()
+            .filter(|incident| !incident.status.is_open() && incident.life.status_since > self.since)
             .collect();
         let saves = trail::authorships(
             self.records.access,
-            resolved.iter().take(self.records.limit).map(|incident| incident.status_since).collect(),
+            resolved.iter().take(self.records.limit).map(|incident| incident.life.status_since).collect(),
         )
         .await?;
         let rows = resolved.iter().map(|incident| {
-            let (saved, status) = (&saves[&incident.status_since], Cell::label(Some(incident.status)).text);
+            let (saved, status) =
+                (&saves[&incident.life.status_since], Cell::label(Some(incident.status)).text);
             let fixed = incident.fixed_in.as_ref().map(|build| format!("Fixed in {build}"));
             let words: Vec<String> = [status]
                 .into_iter()

@@ -27,6 +27,7 @@ struct Given {
     /// Each is a name, or an object with one.
     #[serde(default)]
     labels: Vec<Value>,
+    created_at: Option<DateTime<Utc>>,
     updated_at: DateTime<Utc>,
 }
 
@@ -88,6 +89,7 @@ impl Dialect for Github {
             labels: labels.map(str::to_owned).collect(),
             title: given.title,
             text: given.body.unwrap_or_default(),
+            created_at: given.created_at,
             updated_at: given.updated_at,
         })
     }

@@ -30,6 +30,7 @@ struct Given {
     severity: Option<String>,
     /// An issue that is moved to another project is closed in this one.
     moved_to_id: Option<u64>,
+    created_at: Option<DateTime<Utc>>,
     updated_at: DateTime<Utc>,
 }
 
@@ -68,6 +69,7 @@ impl Dialect for Gitlab {
             text: given.description.unwrap_or_default(),
             state: if is_closed { IssueState::Closed } else { IssueState::Open },
             labels: given.labels.into_iter().chain(given.severity).collect(),
+            created_at: given.created_at,
             updated_at: given.updated_at,
         })
     }

@@ -15,7 +15,7 @@ use crate::outbound::Answer;
 use crate::text;
 use crate::web::pages::query;
 
-const FIELDS: &str = "summary,description,status,resolution,priority,labels,updated";
+const FIELDS: &str = "summary,description,status,resolution,priority,labels,created,updated";
 const DECLINING: [&str; 7] =
     ["won't do", "won't fix", "duplicate", "cannot reproduce", "declined", "rejected", "incomplete"];
 
@@ -45,6 +45,7 @@ struct Fields {
     resolution: Option<Named>,
     priority: Option<Named>,
     labels: Option<Vec<String>>,
+    created: Option<DateTime<FixedOffset>>,
     updated: DateTime<FixedOffset>,
 }
 
@@ -119,6 +120,7 @@ impl Dialect for Jira {
                 .flatten()
                 .chain(fields.priority.map(|given| given.name))
                 .collect(),
+            created_at: fields.created.map(|time| time.to_utc()),
             updated_at: fields.updated.to_utc(),
         })
     }

@@ -79,6 +79,7 @@ pub struct Issue {
     pub state: IssueState,
     /// With its priority or severity, where the service has those.
     pub labels: Vec<String>,
+    pub created_at: Option<DateTime<Utc>>,
     pub updated_at: DateTime<Utc>,
 }
 

@@ -1,6 +1,7 @@
 mod accessibility;
 mod chromium;
 mod importing;
+mod managing;
 mod moving;
 mod repository;
 mod runner;
@@ -147,7 +148,7 @@ fn typing_survives_an_error_a_closed_tab_a_conflict_and_an_expired_sign_in() {
 fn the_demonstration_loads_with_one_click_and_its_matrix_can_be_worked() {
     let world = World::new();
     let browser = signed_in(&world);
-    browser.click("Load the demonstration").sees("Latest runs").go("Matrix").sees("Why stale");
+    browser.click("Load the demonstration").sees("What stands in the way").go("Matrix").sees("Why stale");
     browser
         .click("TC-3 still verifies it")
         .click("TC-4 still verifies it")

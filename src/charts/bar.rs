@@ -5,7 +5,7 @@ use askama::Template;
 use crate::text;
 
 #[derive(Template)]
-#[template(path = "bar.html")]
+#[template(path = "charts/bar.html")]
 pub struct Bar {
     parts: Vec<Part>,
     description: String,
