@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use chrono::{NaiveDate, TimeDelta};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use crate::changes::trail;
 use crate::efforts::timed::{self, Timed};
@@ -36,6 +36,9 @@ pub struct Cycle {
     /// The whole project's planted faults that are still in the product.
     pub seeds_in_place: usize,
     pub forecast: Option<Forecast>,
+    /// The day as of which it is read, and for how many days after its last hours it still speaks.
+    today: NaiveDate,
+    days_fresh: i64,
 }
 
 /// How many defects earlier releases suggest.
@@ -112,7 +115,9 @@ impl Cycle {
             (efforts::entered(access, graph).await?, planted::seeds(access, change).await?);
         let planted: HashSet<i32> = seeds.iter().filter_map(|seed| seed.incident).collect();
         let mut project_incidents = incidents::list(access, change, None).await?;
-        project_incidents.retain(|incident| !planted.contains(&incident.id));
+        let matched = project_incidents.extract_if(.., |incident| planted.contains(&incident.id));
+        let days_found: HashMap<i32, NaiveDate> =
+            matched.map(|incident| (incident.id, incident.found())).collect();
 
         let earlier = plan.map(|plan| earlier_releases(graph, &plan)).unwrap_or_default();
         let written =
@@ -133,7 +138,9 @@ impl Cycle {
         let forecast = forecast(plan.and_then(|plan| plan.plan), found.collect());
 
         let mut timed = timed::since(access, span.start, change).await?;
-        timed.retain(|timed| span.takes_plan(timed.plan_id) && span.takes_day(timed.day, false));
+        timed.retain(|timed| {
+            span.takes_plan(timed.plan_id) && (timed.plan_id.is_some() || span.takes_day(timed.day, false))
+        });
         entered.retain(|effort| {
             let in_the_field = matches!(effort.activity, Activity::Support | Activity::Operation);
             span.takes_plan(effort.plan_id)
@@ -141,9 +148,28 @@ impl Cycle {
         });
 
         let seeds_in_place = seeds.iter().filter(|seed| !seed.removed).count();
-        seeds.retain(|seed| span.takes_plan(seed.plan));
+        seeds.retain(|seed| {
+            let day = seed
+                .incident
+                .and_then(|id| days_found.get(&id))
+                .map_or(seed.registered, |found| seed.registered.min(*found));
+            span.takes_plan(seed.plan) && (seed.plan.is_some() || span.takes_day(day, false))
+        });
         let incidents = project_incidents.iter().filter(|incident| span.takes(incident)).cloned().collect();
-        Ok(Self { span, project_incidents, incidents, entered, timed, seeds, seeds_in_place, forecast })
+        let (today, days_fresh) =
+            (graph.moment.time.date_naive(), graph.settings().silent_days_by_hand.into());
+        Ok(Self {
+            today,
+            days_fresh,
+            span,
+            project_incidents,
+            incidents,
+            entered,
+            timed,
+            seeds,
+            seeds_in_place,
+            forecast,
+        })
     }
 
     /// The whole project's open incidents: any of them can stand in the way of a release.
@@ -170,9 +196,16 @@ impl Cycle {
         })
     }
 
-    /// The incidents that nobody has yet confirmed or rejected.
+    /// Those of them that were found by running the product, and not by reading.
+    pub fn failures(&self) -> impl Iterator<Item = &Brief> + Clone {
+        self.caught().filter(|incident| !incident.by_review)
+    }
+
+    /// The incidents that nobody has yet confirmed or rejected, whenever they were found, unless they are another plan's.
     pub fn unconfirmed(&self) -> impl Iterator<Item = &Brief> + Clone {
-        self.incidents.iter().map(|incident| &**incident).filter(|incident| incident.status == Status::New)
+        self.open().filter(|incident| {
+            incident.status == Status::New && (incident.plan.is_none() || self.span.takes(incident))
+        })
     }
 
     /// The hours of testing on each day that has any: the timed or the entered ones, whichever are more.
@@ -184,7 +217,7 @@ impl Cycle {
         }
         let days = days.into_iter().map(|(day, [timed, entered])| (day, timed.max(entered)));
         // Less than a second would be lost in the sum of all the hours before it.
-        days.filter(|(day, hours)| *hours > 1e-4 && self.span.takes_day(*day, false)).collect()
+        days.filter(|(_, hours)| *hours > 1e-4).collect()
     }
 
     pub fn hours(&self, activity: Activity) -> f64 {

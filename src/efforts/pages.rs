@@ -41,7 +41,7 @@ async fn list(
     let head = Head::new(&graph, scope)?;
     let plan = head.plan.as_ref().and_then(|plan| graph.item(plan.id)?.plan);
     Ok(EffortsPage {
-        frame: Frame::new(&access, "Hours", "/insights/stopping"),
+        frame: Frame::new(&access, "Hours", "/insights"),
         efforts: super::api::list(access, paging).await?.0,
         tasks: plan.iter().flat_map(|plan| &plan.tasks).map(|task| task.name()).collect(),
         activities: <Activity as strum::VariantNames>::VARIANTS,

@@ -36,11 +36,7 @@ pub(super) fn detection_rate(criterion: &Criterion, cycle: &Cycle) -> Finding {
     let actual = Some(shown.collect::<Vec<_>>().join(", then ")).filter(|actual| !actual.is_empty());
     let actual = actual.unwrap_or("no hours of testing".into());
     let Some(limit) = criterion.limit else {
-        return Finding::new(
-            "The detection rate is below a threshold",
-            None,
-            actual + ", but no threshold is set",
-        );
+        return Finding::new("A low detection rate", None, actual + ", with no threshold to hold it against");
     };
     let name = format!(
         "Under {limit} new defects{} an hour, in two periods of {}",
@@ -64,9 +60,13 @@ pub(super) fn fault_seeding(criterion: &Criterion, cycle: &Cycle) -> Result<Find
     match cycle.seeding()? {
         None => finding.actual = "none is planted".into(),
         Some((_, answer)) if cycle.seeds.len() >= FEWEST_SEEDS => {
-            finding
-                .actual
-                .extend(answer.remaining.map(|left| format!(", which leaves about {left:.0} real")));
+            finding.actual.extend(answer.remaining.map(|left| match left {
+                0.0 => format!(
+                    ", for a confidence of {:.0}% that no real one is left",
+                    (100.0 * answer.confidence).floor()
+                ),
+                left => format!(", which leaves about {} real", figure(left)),
+            }));
         }
         Some(_) => finding = finding.doubted(Some(format!("it takes {FEWEST_SEEDS} planted faults to tell"))),
     }

@@ -34,6 +34,7 @@ pub struct Brief {
     pub cause: Option<Cause>,
     pub introduced_in: Option<Phase>,
     pub found_in: Option<Phase>,
+    pub by_review: bool,
     pub teams: Vec<String>,
     /// In minutes.
     pub downtime: Option<f64>,
@@ -113,6 +114,7 @@ impl Brief {
             cause: incident.cause,
             introduced_in: incident.introduced_in,
             found_in: incident.found_in,
+            by_review: incident.by_review,
             teams: incident.teams,
             downtime: incident.downtime,
             found_on: incident.found_on,

@@ -22,7 +22,14 @@ pub fn routes() -> Router<App> {
         show(access, here, subject, question).await
     };
     Router::new()
-        .route("/", get(home))
+        .route(
+            "/",
+            get(async |access, here, Query(question)| home(access, here, Subject::Overview, question).await),
+        )
+        .route(
+            "/insights",
+            get(async |access, here, Query(question)| home(access, here, Subject::Stopping, question).await),
+        )
         .route(
             "/overview",
             get(async |access, here, Query(question)| show(access, here, Subject::Overview, question).await),
@@ -82,11 +89,11 @@ impl InsightsPage {
 }
 
 /// A project opens on the plan that it is working towards.
-async fn home(access: Access, here: Here, Query(mut question): Query<Question>) -> Result<Response> {
+async fn home(access: Access, here: Here, subject: Subject, mut question: Question) -> Result<Response> {
     if question.plan.is_none() {
         question.plan = super::current_plan(&graph::now(&access).await?).map(|plan| plan.key.into());
     }
-    show(access, here, Subject::Overview, question).await
+    show(access, here, subject, question).await
 }
 
 async fn show(access: Access, here: Here, subject: Subject, question: Question) -> Result<Response> {
@@ -104,7 +111,7 @@ async fn show(access: Access, here: Here, subject: Subject, question: Question) 
         frame: if is_overview {
             Frame::new(&access, "Overview", "")
         } else {
-            Frame::new(&access, subject.title(), Subject::Stopping.path())
+            Frame::new(&access, subject.title(), "/insights")
         },
         first_import: (is_overview && graph.test_count() == 0).then(|| imports::pages::curl_command(&access)),
         builds: builds::recent_names(&access).await?,

@@ -25,9 +25,12 @@ pub enum Among {
     Open,
     /// The plan's confirmed ones.
     Defects,
+    Product,
     Caught,
+    Failures,
     Escaped,
     Unconfirmed,
+    Outages,
 }
 
 #[derive(Clone, Copy, strum::Display, strum::EnumString)]
@@ -43,7 +46,6 @@ pub enum Facet {
     IntroducedIn,
     FoundIn,
     Age,
-    Outage,
     /// `held` or `reopened`, for one that has ever been fixed.
     Fix,
     /// These two take a range of days.
@@ -72,7 +74,7 @@ impl Facet {
                     .find(|(_, last)| (today - incident.found()).num_days() <= *last)
                     .map(|(age, _)| age),
             ),
-            Self::Outage => name(incident.downtime.map(|_| "yes")),
+
             Self::Fix => name(incident.life.was_fixed.then_some(if incident.life.reopened {
                 "reopened"
             } else {
@@ -101,6 +103,13 @@ impl Inquiry<'_> {
             Among::Open => cycle.open().collect(),
             Among::Defects => cycle.defects().collect(),
             Among::Caught => cycle.caught().collect(),
+            Among::Failures => cycle.failures().collect(),
+            Among::Product => cycle.caught().chain(cycle.escaped()).collect(),
+            Among::Outages => cycle
+                .defects()
+                .chain(cycle.unconfirmed())
+                .filter(|incident| incident.downtime.is_some())
+                .collect(),
             Among::Escaped => cycle.escaped().collect(),
             Among::Unconfirmed => cycle.unconfirmed().collect(),
         }
@@ -163,7 +172,10 @@ pub fn panel(inquiry: &Inquiry) -> Result<Panel> {
         Among::All => "the project's incidents",
         Among::Open => "the project's open incidents",
         Among::Defects => "the confirmed defects",
-        Among::Caught => "the defects of the product that testing found",
+        Among::Caught => "the defects of the product that were found before its release",
+        Among::Failures => "the defects of the product that running it has shown",
+        Among::Product => "the defects of the product",
+        Among::Outages => "the incidents with a downtime",
         Among::Escaped => "the defects that escaped",
         Among::Unconfirmed => "the incidents that nobody has confirmed",
     };

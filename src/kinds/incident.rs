@@ -80,6 +80,8 @@ content! { Incident {
     introduced_in: Option<Phase> = ("Introduced in", Phase::WIDGET),
     /// The phase in which it was found.
     found_in: Option<Phase> = ("Found in", Phase::WIDGET),
+    /// It was found by reading, so it says nothing of how fast testing finds failures.
+    by_review: bool = ("Found by review", Flag),
     /// With none, the day on which it was raised.
     found_on: Option<NaiveDate> = ("Found on", Date),
     /// With none, its revisions say when it was fixed and closed.

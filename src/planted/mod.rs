@@ -4,6 +4,7 @@
 pub mod api;
 pub mod pages;
 
+use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 use sqlx::PgExecutor;
 use utoipa::ToSchema;
@@ -19,7 +20,7 @@ use crate::text;
 pub struct Planting {
     /// What is wrong, and where.
     pub description: String,
-    /// With none, it counts for every plan.
+    /// With none, it counts for every plan that is under way.
     pub plan: Option<String>,
     /// The key of the incident that found it, which then stays out of the real counts.
     pub incident: Option<String>,
@@ -39,6 +40,8 @@ pub struct PlantedFault {
     plan_id: Option<i32>,
     #[serde(skip)]
     incident_id: Option<i32>,
+    #[serde(skip)]
+    registered: NaiveDate,
 }
 
 /// What figures may use of a planted fault.
@@ -46,14 +49,17 @@ pub struct Seed {
     pub plan: Option<i32>,
     pub incident: Option<i32>,
     pub removed: bool,
+    pub registered: NaiveDate,
 }
 
 async fn load(db: impl PgExecutor<'_>, project: i32, change: i64) -> Result<Vec<PlantedFault>> {
     let all = sqlx::query_as!(
         PlantedFault,
-        "SELECT id, description, removed, plan_id, incident_id, (SELECT key FROM items WHERE project_id = $1 AND id = plan_id) AS plan,
-                (SELECT key FROM items WHERE project_id = $1 AND id = incident_id) AS incident
-         FROM planted_faults WHERE project_id = $1 AND since <= $2 AND (until IS NULL OR until > $2) ORDER BY id",
+        r#"SELECT id, description, removed, plan_id, incident_id, (SELECT key FROM items WHERE project_id = $1 AND id = plan_id) AS plan,
+                (SELECT key FROM items WHERE project_id = $1 AND id = incident_id) AS incident,
+                (SELECT (time AT TIME ZONE 'UTC')::date FROM changes WHERE project_id = $1 AND number = (
+                     SELECT min(since) FROM planted_faults WHERE project_id = $1 AND id = fault.id)) AS "registered!"
+         FROM planted_faults fault WHERE project_id = $1 AND since <= $2 AND (until IS NULL OR until > $2) ORDER BY id"#,
         project,
         change
     );
@@ -68,7 +74,12 @@ pub async fn list(access: &Access) -> Result<Vec<PlantedFault>> {
 pub async fn seeds(access: &Access, change: i64) -> Result<Vec<Seed>> {
     let all = load(access.pool(), access.project_id(), change).await?.into_iter();
     Ok(all
-        .map(|fault| Seed { plan: fault.plan_id, incident: fault.incident_id, removed: fault.removed })
+        .map(|fault| Seed {
+            plan: fault.plan_id,
+            incident: fault.incident_id,
+            removed: fault.removed,
+            registered: fault.registered,
+        })
         .collect())
 }
 
@@ -117,6 +128,7 @@ pub async fn save(access: &Access, id: Option<i64>, planting: Planting) -> Resul
         incident: incident.map(|incident| incident.key),
         incident_id,
         removed: planting.removed,
+        registered: change.began().date_naive(),
     };
     change.cover(serde_json::to_vec(&fault)?);
     let verb = if id.is_some() { "Updated" } else { "Registered" };

@@ -39,7 +39,7 @@ async fn list(
     paging: Query<Paging>,
 ) -> Result<FaultsPage> {
     Ok(FaultsPage {
-        frame: Frame::new(&access, "Planted faults", "/insights/stopping"),
+        frame: Frame::new(&access, "Planted faults", "/insights"),
         head: Head::new(&graph::now(&access).await?, scope)?,
         faults: super::api::list(access, paging).await?.0,
         here,

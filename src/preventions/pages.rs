@@ -36,7 +36,7 @@ async fn list(access: Access, here: Here, Query(scope): Query<ScopeQuery>) -> Re
         (super::list(&access, i64::MAX).await?, <DefectClass as strum::VariantNames>::VARIANTS.to_vec());
     classes.retain(|class| preventions.iter().all(|known| known.defect_class.to_string() != *class));
     Ok(PreventionsPage {
-        frame: Frame::new(&access, "Prevention", "/insights/stopping"),
+        frame: Frame::new(&access, "Prevention", "/insights"),
         head: Head::new(&graph::now(&access).await?, scope)?,
         glossary: Glossary::of(&access).await?,
         here,

@@ -30,7 +30,7 @@ const MENU: [(&str, &[(&str, &str)]); 5] = [
         "Assess",
         &[
             ("Matrix", "/matrix"),
-            ("Insights", "/insights/stopping"),
+            ("Insights", "/insights"),
             ("Test health", "/health"),
             ("Code coverage", "/code"),
             ("Baselines", "/baselines"),

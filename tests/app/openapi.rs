@@ -62,7 +62,8 @@ fn every_described_read_answers() {
             .replace("/api/v1", "")
             .replace("{project}", "demo")
             .replace("{key}", &key)
-            .replace("{id}", id).replace("{subject}", "stopping")
+            .replace("{id}", id)
+            .replace("{subject}", "stopping")
             .replace("{build}", "2.4.0-rc3")
             .replace("/comparison", "/comparison?from_build=2.4.0-a1");
         assert_eq!(world.admin.call("GET", &path, Value::Null).status, 200, "{path}");

@@ -11,9 +11,7 @@ use crate::insights::{Inquiry, Panel};
 use crate::text::{self, counted, figure};
 
 pub fn density(inquiry: &Inquiry) -> Panel {
-    let cycle = &inquiry.figures.cycle;
-    let (defects, requirements) =
-        (cycle.caught().count() + cycle.escaped().count(), inquiry.matrix.summary.total());
+    let (defects, requirements) = (inquiry.incidents(Among::Product).len(), inquiry.matrix.summary.total());
     let (typed, measured) =
         (inquiry.plan().and_then(|plan| plan.kloc), inquiry.figures.code.share(Share::Lines).1);
     let kloc = typed.or((measured > 0).then(|| measured as f64 / 1_000.0));
@@ -36,7 +34,7 @@ pub fn density(inquiry: &Inquiry) -> Panel {
         parts.join(", and ")
     };
     let assumptions = "It counts only the defects that were found, so little testing makes it look good. Compare it only where lines are counted alike.";
-    Panel::new("density", "Defect density", assumptions, inquiry.rows(Among::Defects, &[]))
+    Panel::new("density", "Defect density", assumptions, inquiry.rows(Among::Product, &[]))
         .says(format!("{} of the product: {sentence}.", counted(defects, "defect")))
         .with(json!({"defects": defects, "kloc": kloc, "per_kloc": per_kloc, "per_requirement": per_requirement}))
 }

@@ -10,6 +10,7 @@ use crate::documents::Records;
 use crate::documents::model::{Block, Cell};
 use crate::error::{Error, Result};
 use crate::incidents::Brief;
+use crate::insights::export::Format;
 use crate::insights::rows::{Among, Facet};
 use crate::insights::{Inquiry, Panel, visits};
 use crate::items::Kind;
@@ -173,7 +174,8 @@ pub async fn panel(inquiry: &Inquiry<'_>, builds: &Builds) -> Result<Panel> {
         "Retest",
         rows,
     );
-    if !inquiry.records.is_past() {
+    // A report is for others to read.
+    if !inquiry.records.is_past() && inquiry.question.format != Some(Format::Pdf) {
         let to_sign = approvals::waiting(inquiry.records.access).await?.len();
         line(
             "to_sign",

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::causes;
 use crate::documents::model::{Block, Cell, Fact};
 use crate::error::Result;
-use crate::insights::rows::{Among, Facet};
+use crate::insights::rows::Among;
 use crate::insights::{Inquiry, Panel};
 use crate::kinds::Activity;
 use crate::methods::availability::{self, AvailabilityInput};
@@ -111,17 +111,17 @@ pub async fn random_tests(inquiry: &Inquiry<'_>) -> Result<Panel> {
 }
 
 pub fn availability(inquiry: &Inquiry) -> Result<Panel> {
-    let assumptions = "Uptime is the hours entered as operation, and an outage is a confirmed incident with a downtime. Availability is \
+    let assumptions = "Uptime is the hours entered as operation, and an outage is an incident with a downtime, unless it is rejected. Availability is \
         MTTF over MTTF and MTTR together. The means speak of the future only if failures come at a steady rate.";
-    let outages = [(Facet::Outage, "yes")];
+
     let panel = Panel::new(
         "availability",
         "Time to failure, and availability",
         assumptions,
-        inquiry.rows(Among::Defects, &outages),
+        inquiry.rows(Among::Outages, &[]),
     );
     let repairs = Vec::from_iter(
-        inquiry.matching(Among::Defects, &outages).iter().filter_map(|outage| Some(outage.downtime? / 60.0)),
+        inquiry.incidents(Among::Outages).iter().filter_map(|outage| Some(outage.downtime? / 60.0)),
     );
     let (uptime, count) = (inquiry.figures.cycle.hours(Activity::Operation), repairs.len());
     if uptime == 0.0 {

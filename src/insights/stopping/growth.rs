@@ -210,7 +210,7 @@ pub(in crate::insights) fn brief(inquiry: &Inquiry) -> Result<Panel> {
 }
 
 pub(super) fn whole(inquiry: &Inquiry) -> Result<Panel> {
-    let (growth, panel) = begin(inquiry, "Reliability growth", inquiry.rows(Among::Caught, &[]))?;
+    let (growth, panel) = begin(inquiry, "Reliability growth", inquiry.rows(Among::Failures, &[]))?;
     Ok(Panel { blocks: growth.blocks(), ..panel.full_width() })
 }
 

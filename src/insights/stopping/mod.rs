@@ -53,7 +53,7 @@ fn detection(inquiry: &Inquiry, finding: &Finding) -> Panel {
     let points = periods.iter().map(|period| {
         Point::new(
             period.last.format("%-d %b"),
-            inquiry.rows(Among::Caught, &[(Facet::Found, &format!("{}..{}", period.first, period.last))]),
+            inquiry.rows(Among::Failures, &[(Facet::Found, &format!("{}..{}", period.first, period.last))]),
         )
     });
     let chart = Chart::new(title, "Period ending", Layout::Columns, points)
@@ -66,8 +66,12 @@ fn detection(inquiry: &Inquiry, finding: &Finding) -> Panel {
         .with("Threshold", Mark::Dashes, "failed", periods.iter().map(|_| goal.limit))
         .with("Defects", Mark::Note, "ink", periods.iter().map(|period| period.defects as f64))
         .with("Hours", Mark::Note, "ink", periods.iter().map(|period| text::rounded(period.hours)));
-    let panel = Panel::new("detection", title, assumptions, inquiry.rows(Among::Caught, &[]))
-        .says(format!("{}: {}.", finding.name, finding.actual))
+    let panel = Panel::new("detection", title, assumptions, inquiry.rows(Among::Failures, &[]))
+        .says(format!(
+            "Defects an hour in the latest periods: {}. The goal: {}.",
+            finding.actual,
+            text::fold(&finding.name)
+        ))
         .with(json!({"threshold": goal.limit, "periods": periods}))
         .shows(Block::plot(chart).filter(|_| periods.iter().any(|period| period.rate.is_some())));
     Panel { state: Some(finding.state), ..panel }

@@ -33,7 +33,7 @@ pub fn seeding(inquiry: &Inquiry, finding: &Finding) -> Result<Panel> {
     let outlook = match estimate {
         Some(_) if input.seeded_found == input.seeded => {
             format!(
-                "That suggests that none remains, with a confidence of {:.0}% by Richards' formula.",
+                "By Richards' formula, the confidence that none remains is {:.0}%. It takes many more planted faults than real ones to be high.",
                 (100.0 * answer.confidence).floor()
             )
         }

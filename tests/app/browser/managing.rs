@@ -34,7 +34,7 @@ fn a_manager_enters_hours_plants_a_fault_follows_a_figure_and_shares_a_report() 
         .click("Make a read-only link")
         .sees("Copy it now");
     let url = text(&browser.script("return document.querySelector('.copyable pre').textContent"));
-    browser.click("Back to its approvals").sees("for The customer");
+    browser.click("Back to its approvals, where you can revoke it").sees("for The customer");
     assert_eq!(Reply::of(world.client.get(&url)).status, 200);
     browser.click("Revoke").awaits("!document.body.innerText.includes('for The customer')");
     browser.open(&url).sees("expired or been revoked");

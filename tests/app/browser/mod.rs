@@ -160,7 +160,7 @@ fn the_demonstration_loads_with_one_click_and_its_matrix_can_be_worked() {
         ),
         json!([0, true])
     );
-    browser.fill("Plan", "Release").sees("which the plan asks for");
+    browser.fill("Plan", "Release 2.4").sees("which the plan asks for");
     browser.open(&world.site.url("/api/docs/"));
     browser.script("document.body.append(document.createElement('main')); document.querySelector('main').append(document.querySelector('#swagger-ui'))");
     browser.sees("Import a test report");

@@ -85,14 +85,17 @@ fn the_demonstration_shows_every_figure_from_its_own_records_as_a_page_a_pdf_and
         let printed = crate::files::pdf_pages(&demo, &format!("{path}&format=pdf")).concat();
         for (name, panel) in demo.get(&path)["panels"].as_object().unwrap() {
             assert!(printed.contains(&text(&panel["title"])), "{name}");
-            let lacks =
-                ["This takes", "no estimate", "has no milestones",  "No defect", "No hours", "No run", "too little"]
-                    .map(|words| text(&panel["sentence"]).contains(words));
-            assert!(
-                !lacks.contains(&true) || name == "removal",
-                "{name}: {}",
-                panel["sentence"]
-            );
+            let lacks = [
+                "This takes",
+                "no estimate",
+                "has no milestones",
+                "No defect",
+                "No hours",
+                "No run",
+                "too little",
+            ]
+            .map(|words| text(&panel["sentence"]).contains(words));
+            assert!(!lacks.contains(&true) || name == "removal", "{name}: {}", panel["sentence"]);
             let sheets = panel["blocks"]
                 .as_array()
                 .unwrap()
@@ -119,7 +122,11 @@ fn the_demonstration_shows_every_figure_from_its_own_records_as_a_page_a_pdf_and
     let report = sections(&demo, "/summaries/SUM-2");
     assert_eq!(column(&report, "The five stop criteria", 0), ["unmet", "met", "unmet", "unmet", "met"]);
     assert_eq!(column(&report, "Every model", 0).len(), 3);
-    assert!(crate::files::pdf_pages(&demo, "/summaries/SUM-2/document?format=pdf").concat().contains("By hours of testing"));
+    assert!(
+        crate::files::pdf_pages(&demo, "/summaries/SUM-2/document?format=pdf")
+            .concat()
+            .contains("By hours of testing")
+    );
     assert_eq!(demo.call("GET", "/summaries/SUM-2/document?format=docx", Value::Null).status, 200);
 }
 

@@ -164,9 +164,8 @@ fn incidents_are_counted_by_severity_and_age_and_each_count_leads_to_its_rows() 
 
 #[test]
 fn each_project_has_a_line_for_the_plan_that_it_is_working_towards() {
-    let world = with_requirements(
-        json!({"milestones": [{"name": "Out", "planned": day(9).0}]}));
-world.edit("/plans/P", json!({"requirements": ["A"]}));
+    let world = with_requirements(json!({"milestones": [{"name": "Out", "planned": day(9).0}]}));
+    world.edit("/plans/P", json!({"requirements": ["A"]}));
     world.add("plans", "OLD", json!({"released_on": day(0).0}));
     world.add("plans", "NEXT", json!({"milestones": [{"name": "Out", "planned": day(90).0}]}));
     world.import("", &[test_of("A", "a", "passed")]);

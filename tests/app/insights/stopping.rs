@@ -271,3 +271,53 @@ fn availability_comes_from_outages_and_reliability_from_random_runs_on_one_build
     );
     says(&panel(&world, STOPPING, "random_tests"), "4 random tests on 2, with 2 failures");
 }
+
+#[test]
+fn a_quiet_record_is_doubted_where_the_defects_may_be_elsewhere() {
+    let world = World::new();
+    type Spoil = fn(&Api);
+    let spoilers: [(&str, Spoil); 5] = [
+        ("must first be confirmed", |api| {
+            drop(defect(api, 500, json!({"status": "new", "found_in": "operation"})))
+        }),
+        ("after the plan's day of release", |api| {
+            api.edit("/plans/P", json!({"released_on": day(-100).0}));
+            defect(api, 99, json!({"plan": "P"}));
+        }),
+        ("of other plans", |api| {
+            api.add("plans", "OTHER", json!({}));
+            defect(api, 100, json!({"plan": "OTHER"}));
+        }),
+        ("the last hours of testing are of", |api| {
+            drop(api.call("PATCH", "/settings", json!({"silent_days_by_hand": 90})).ok())
+        }),
+        ("it takes two periods", |api| drop(defect(api, 1, json!({})))),
+    ];
+    for (number, (words, spoil)) in spoilers.into_iter().enumerate() {
+        let project = world.admin.new_project(&format!("p{number}"));
+        project.call("PATCH", "/settings", json!({"silent_days_by_hand": 200})).ok();
+        project.add("plans", "P", json!({"starts_on": day(-101).0, "exit_criteria": [{"kind": "detection_rate", "limit": 0.1, "days": 1}]}));
+        [100, 101].into_iter().for_each(|days_ago| drop(hours(&project, days_ago, 20.0, json!({}))));
+        assert!(first_criterion(&project).starts_with("met"));
+        spoil(&project);
+        let found = first_criterion(&project);
+        assert!(found.starts_with("lacking_data") && found.contains(words), "{words}: {found}");
+    }
+}
+
+#[test]
+fn a_late_burst_or_an_earlier_releases_planted_faults_open_no_gate() {
+    let world = with_plan(json!({"exit_criteria": [{"kind": "failure_intensity", "limit": 0.05}]}));
+    campaign(&world, &[4, 12, 14, 9, 5, 2, 1, 0, 0, 0, 0, 0, 0, 4]);
+    assert!(
+        first_criterion(&world).starts_with("lacking_data")
+            && first_criterion(&world).contains("the latest third of the testing found 4")
+    );
+    (0..5).for_each(|_| {
+        drop(world.post(
+            "/planted-faults",
+            json!({"description": "Old", "incident": defect(&world, 150, json!({}))}),
+        ))
+    });
+    assert!(states(&world).ends_with("lacking_data"));
+}
