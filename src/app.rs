@@ -11,6 +11,7 @@ use sqlx::PgPool;
 use tokio::sync::{Mutex, OwnedMutexGuard, Semaphore};
 
 use crate::database::private_folder;
+use crate::designs::WorkedModels;
 use crate::error::Result;
 use crate::graph::Graphs;
 use crate::incidents::register::Registers;
@@ -35,8 +36,10 @@ pub struct Shared {
     pub registers: Registers,
     pub verdicts: Verdicts,
     pub past_tallies: PastTallies,
+    pub worked_models: WorkedModels,
     pub outbound: Outbound,
     heavy_work: Arc<Semaphore>,
+    calculations: Arc<Semaphore>,
     writers: moka::sync::Cache<i32, Arc<Mutex<()>>>,
 }
 
@@ -44,6 +47,7 @@ impl App {
     pub fn new(pool: PgPool, data_dir: &Path, url: &str, outbound: Outbound) -> anyhow::Result<Self> {
         let files =
             LocalFileSystem::new_with_prefix(private_folder(data_dir, "attachments")?)?.with_fsync(true);
+        let cores = std::thread::available_parallelism()?.get();
         Ok(Self(Arc::new(Shared {
             pool,
             files: Box::new(files),
@@ -54,9 +58,14 @@ impl App {
             catalogs: Catalogs::default(),
             registers: Registers::default(),
             past_tallies: PastTallies::new(100_000),
+            worked_models: WorkedModels::builder()
+                .max_capacity(32)
+                .time_to_idle(Duration::from_secs(600))
+                .build(),
+            calculations: Arc::new(Semaphore::new((cores / 2).max(1))),
             verdicts: moka::sync::Cache::builder().time_to_idle(Duration::from_secs(600)).build(),
             writers: moka::sync::Cache::builder().time_to_idle(Duration::from_secs(3_600)).build(),
-            heavy_work: Arc::new(Semaphore::new(std::thread::available_parallelism()?.get().max(2))),
+            heavy_work: Arc::new(Semaphore::new(cores.max(2))),
         })))
     }
 
@@ -70,13 +79,28 @@ impl App {
         &self,
         work: impl FnOnce() -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let permit = self.heavy_work.clone().acquire_owned().await?;
-        tokio::task::spawn_blocking(move || {
-            let _permit = permit;
-            work()
-        })
-        .await?
+        in_turn(&self.heavy_work, work).await
     }
+
+    /// The same for models and calculators. They queue apart, on half the cores, so that they hold up nothing else.
+    pub async fn calculate<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        in_turn(&self.calculations, work).await
+    }
+}
+
+async fn in_turn<T: Send + 'static>(
+    turns: &Arc<Semaphore>,
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let permit = turns.clone().acquire_owned().await?;
+    tokio::task::spawn_blocking(move || {
+        let _permit = permit;
+        work()
+    })
+    .await?
 }
 
 impl Deref for App {

@@ -24,6 +24,16 @@ pub fn prose(field: &str, text: &str) -> Result<String> {
     checked(field, text.trim_start_matches('\n').trim_end(), PROSE_LIMIT)
 }
 
+/// The same, but every line keeps its number.
+pub fn code(field: &str, text: &str) -> Result<String> {
+    checked(field, text.replace("\r\n", "\n").trim_end(), PROSE_LIMIT)
+}
+
+/// Markdown that shows some text just as it is.
+pub fn as_code_block(text: &str) -> String {
+    text.lines().map(|line| format!("    {line}\n")).collect()
+}
+
 /// One line, which may be empty.
 pub fn line(field: &str, text: &str, limit: usize) -> Result<String> {
     checked(field, &one_line(text), limit)

@@ -10,6 +10,7 @@ import "./keys.js";
 import "./mentions.js";
 import { startOutbox } from "./outbox.js";
 import "./pictures.js";
+import "./preview.js";
 import "./quick.js";
 import { startRunner } from "./runner.js";
 import { showSourceFields } from "./starting.js";

@@ -1,10 +1,11 @@
 //! Times imports and the heavy reads on the release binary, over HTTP, with its private PostgreSQL
 //! and durability on. Run it with `cargo bench`, perhaps followed by `formats`, `moving`, `imports`, `history`,
-//! `overview` or `repository`; docs/performance.md has the figures.
+//! `overview`, `designs` or `repository`; docs/performance.md has the figures.
 
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/app/support/api.rs"]
 mod api;
+mod designs;
 mod formats;
 mod moving;
 mod overview;
@@ -56,6 +57,9 @@ fn main() {
     }
     if wanted("overview") {
         overview::measure(&instance, &mut server, &token, &pages);
+    }
+    if wanted("designs") {
+        designs::measure(&Api::new(&server.url, token.clone()));
     }
     if wanted("repository") {
         repository::measure(&Api::new(&server.url, token), &server.url, &pages);

@@ -56,7 +56,11 @@
   block(spacing: 6pt, grid(columns: (3fr, 6fr, 2fr), column-gutter: 8pt, align: horizon, name, bar(it.parts), figure))
 } else if it.type == "drawing" {
   block(breakable: false, width: 140mm, {
-    image(bytes(it.svg), format: "svg", width: 100%)
+    // No larger than it was drawn, and small enough for a page.
+    context {
+      let size = measure(image(bytes(it.svg), format: "svg"))
+      image(bytes(it.svg), format: "svg", width: calc.min(size.width, 140mm, 200mm * (size.width / size.height)))
+    }
     text(size: 9pt, spans(it.legend))
   })
 } else if it.type == "table" {

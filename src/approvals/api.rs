@@ -20,7 +20,7 @@ async fn submit(
     Json(submission): Json<Submission>,
 ) -> Result<(StatusCode, Json<Listing<Review>>)> {
     let items = super::submit(&access, &submission).await?;
-    Ok((StatusCode::CREATED, Json(Listing { total: items.len(), items, next: None })))
+    Ok((StatusCode::CREATED, Json(Listing::whole(items))))
 }
 
 /// List its reviews, newest first, with their signatures

@@ -7,7 +7,6 @@ use axum::routing::{get, post};
 use super::sign::{self, Answer};
 use super::{Review, State, Submission};
 use crate::app::App;
-use crate::bulk;
 use crate::error::Result;
 use crate::items::form::Sent;
 use crate::items::{self, Item, Key, Kind};
@@ -15,6 +14,7 @@ use crate::projects::members::{self, Member};
 use crate::projects::{Access, Role};
 use crate::shares::{self, Share};
 use crate::web::{Form, Frame, Here, Path, extract, filters, redirect};
+use crate::{bulk, inspections};
 
 pub fn routes() -> Router<App> {
     Router::new()
@@ -34,14 +34,20 @@ async fn managers(access: &Access) -> Result<Vec<Member>> {
 struct WaitingPage {
     frame: Frame,
     reviews: Vec<Review>,
+    under_way: Vec<inspections::Listed>,
+    user: i32,
     /// The items that were ticked in a list, to be put up.
     keys: Vec<String>,
     managers: Vec<Member>,
 }
 
 async fn waiting(access: Access) -> Result<WaitingPage> {
+    let mut under_way = inspections::list(&access).await?;
+    under_way.retain(|review| review.progress.phase() != inspections::Phase::Decided);
     Ok(WaitingPage {
-        frame: Frame::new(&access, "Approvals", "/reviews"),
+        frame: Frame::new(&access, "Reviews", "/reviews"),
+        under_way,
+        user: access.user().id,
         reviews: super::waiting(&access).await?,
         keys: vec![],
         managers: managers(&access).await?,

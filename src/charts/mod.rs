@@ -2,6 +2,7 @@
 //! CSV file all show the same. Reviews store it as JSON for good, like the rest of a document.
 
 mod bar;
+pub mod diagram;
 mod scale;
 mod svg;
 

@@ -2,6 +2,7 @@
 //! It is made by the same operations that people and CI use.
 
 mod defects;
+mod designing;
 mod pipeline;
 
 use chrono::{TimeDelta, Utc};
@@ -58,6 +59,7 @@ pub async fn load(app: &App, owner: &User) -> Result<String> {
         pipeline::random_use(&access).await?;
         defects::add(&access).await?;
         follow_up(&access).await?;
+        designing::add(&access).await?;
         Ok(access.project().key.clone())
     })
     .await?

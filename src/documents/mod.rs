@@ -22,6 +22,7 @@ pub use summary::Finding;
 
 use crate::error::Result;
 use crate::items::{Item, Kind};
+use crate::{designs, inspections};
 use derived::plan::Planned;
 use derived::{fields, incident, log, transmittal};
 use model::{Block, Completeness, Composed};
@@ -54,6 +55,9 @@ pub enum Derived {
     Verifies,
     /// Its steps, with those that it calls, and its data set.
     Script,
+    /// A design's model, and what it comes to.
+    Model,
+    Inspection(inspections::report::Part),
     Plan(PlanPart),
     Transmittal(TransmittalPart),
     Log(LogPart),
@@ -68,6 +72,7 @@ impl Derived {
             self,
             Self::Referrers(..)
                 | Self::Verifies
+                | Self::Model
                 | Self::Plan(PlanPart::Deliverables)
                 | Self::Transmittal(TransmittalPart::Acceptance)
                 | Self::Log(LogPart::Entries)
@@ -106,6 +111,10 @@ pub async fn compose(records: &Records<'_>, item: &Item, extent: Extent) -> Resu
                     vec![fields::referrers(records, item, kind, field).await?]
                 }
                 (Derived::Verifies, ..) => vec![fields::verifies(records, "Verifies", item.id)],
+                (Derived::Model, ..) => {
+                    designs::for_a_document(records.access, item).await?.into_iter().map(Some).collect()
+                }
+                (Derived::Inspection(part), ..) => inspections::report::blocks(records, item, part).await?,
                 (Derived::Script, ..) => fields::script(item)?,
                 (Derived::Transmittal(part), ..) => transmittal::blocks(records, item, part).await?,
                 (Derived::Log(part), ..) => log::blocks(records, item, part).await?,

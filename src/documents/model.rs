@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use utoipa::ToSchema;
 
+use crate::aids::Diagram;
 use crate::approvals::State;
-use crate::charts::Chart;
+use crate::charts::{self, Chart};
 use crate::error::Result;
 use crate::items::{Item, Kind};
 use crate::text;
@@ -150,6 +151,9 @@ pub enum Block {
     Plot {
         chart: Chart,
     },
+    Diagram {
+        diagram: Diagram,
+    },
     /// `more` says what was left out of a long table.
     Table {
         caption: String,
@@ -188,6 +192,11 @@ impl Block {
     /// A chart, unless it has no points.
     pub fn plot(chart: Chart) -> Option<Self> {
         (!chart.points.is_empty()).then_some(Self::Plot { chart })
+    }
+
+    /// A diagram, unless it is too large to draw.
+    pub fn diagram(diagram: &Diagram) -> Option<Self> {
+        charts::diagram::svg(diagram).map(|_| Self::Diagram { diagram: diagram.clone() })
     }
 
     /// The caption and the lines, header first, of a table or of a chart's data.

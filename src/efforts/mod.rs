@@ -92,6 +92,34 @@ pub async fn add(access: &Access, new: NewEffort) -> Result<Effort> {
     change.commit(Entry::new("effort.add", summary)).await.map(|()| effort)
 }
 
+/// Hours that follow from other records, as part of their change.
+pub async fn note(
+    change: &mut Change<'_>,
+    activity: Activity,
+    hours: f64,
+    plan: Option<i32>,
+    note: String,
+) -> Result<()> {
+    let effort = Effort { plan_id: plan, note, ..Effort::of(change.began().date_naive(), activity, hours) };
+    if hours > 0.0 { store(change, &effort, None).await.map(drop) } else { Ok(()) }
+}
+
+impl Effort {
+    fn of(day: NaiveDate, activity: Activity, hours: f64) -> Self {
+        Self {
+            id: 0,
+            day,
+            activity,
+            hours,
+            plan: None,
+            plan_id: None,
+            task: String::new(),
+            done: None,
+            note: String::new(),
+        }
+    }
+}
+
 async fn store(change: &mut Change<'_>, effort: &Effort, run: Option<i32>) -> Result<i32> {
     change.cover(serde_json::to_vec(effort)?);
     let id = sqlx::query_scalar!(

@@ -67,17 +67,7 @@ pub async fn close_exploration(change: &mut Change<'_>, key: &str) -> Result<()>
     let elapsed = (change.began() - began).as_seconds_f64() / 60.0;
     let minutes = elapsed.min(run.time_box.unwrap_or(LONGEST_EXPLORATION_MINUTES)) - counted;
     if minutes > 0.0 {
-        let effort = Effort {
-            id: 0,
-            day: began.date_naive(),
-            activity: Activity::Testing,
-            hours: minutes / 60.0,
-            plan: None,
-            plan_id: None,
-            task: String::new(),
-            done: None,
-            note: String::new(),
-        };
+        let effort = Effort::of(began.date_naive(), Activity::Testing, minutes / 60.0);
         super::store(change, &effort, Some(item.id)).await?;
     }
     Ok(())

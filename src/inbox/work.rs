@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::items::Kind;
 use crate::lists::catalog;
 use crate::projects::{self, Access};
-use crate::text;
+use crate::{inspections, text};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
@@ -21,6 +21,8 @@ pub enum Duty {
     Fix,
     /// A fixed incident that you raised.
     Retest,
+    /// Your part in a walkthrough or an inspection.
+    Review,
     Approve,
 }
 
@@ -48,6 +50,7 @@ impl Duty {
             Self::Run => "Cases to run",
             Self::Fix => "Incidents assigned to you",
             Self::Retest => "Fixes to retest",
+            Self::Review => "Reviews",
             Self::Approve => "Waiting for your signature",
         }
     }
@@ -119,6 +122,15 @@ async fn of_project(access: &Access) -> Result<Vec<Task>> {
             _ => return None,
         };
         Some(task(duty, &incident.key, &incident.title, detail, Kind::Incident.path(&incident.key)))
+    }));
+    tasks.extend(inspections::list(access).await?.into_iter().filter_map(|review| {
+        Some(task(
+            Duty::Review,
+            &review.key,
+            &review.title,
+            review.duty(me)?.into(),
+            Kind::Inspection.path(&review.key),
+        ))
     }));
     tasks.extend(approvals::waiting(access).await?.into_iter().map(|review| {
         task(

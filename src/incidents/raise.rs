@@ -37,12 +37,7 @@ pub async fn draft(access: &Access, result: ResultId) -> Result<Content> {
             )
         },
     );
-    let indented = |output: &str| {
-        text::cut_middle(output, 10_000, "\n[… cut …]\n")
-            .lines()
-            .map(|line| format!("    {line}\n"))
-            .collect::<String>()
-    };
+    let indented = |output: &str| text::as_code_block(&text::cut_middle(output, 10_000, "\n[… cut …]\n"));
     let joined = |parts: Vec<String>| {
         parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n\n")
     };

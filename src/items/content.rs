@@ -235,6 +235,7 @@ fn tidy_text(widget: Widget, value: &Value, place: &str) -> Result<String> {
     match widget {
         Widget::Title | Widget::Address => text::line(place, given, text::TITLE_LIMIT),
         Widget::Prose => text::prose(place, given),
+        Widget::Code => text::code(place, given),
         Widget::Aliases => keys::checked(place, given),
         Widget::Branch => text::line(place, text::branch(given.trim()), text::NAME_LIMIT),
         Widget::Choice(choices) => match text::fold(given).replace([' ', '-'], "_") {

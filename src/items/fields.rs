@@ -13,9 +13,10 @@ pub struct Field {
 }
 
 impl Field {
-    /// Whether a person fills it in. Casebook itself keeps a case's copy of the shared steps that it calls.
+    /// Whether an item's form has it. Casebook itself keeps a case's copy of the shared steps that it calls,
+    /// and a design's model has an editor of its own.
     pub fn is_typed(&self) -> bool {
-        self.name != "called_steps"
+        !["called_steps", "technique", "model"].contains(&self.name)
     }
 
     /// Whether it is a table that is about items: one to a row, in its first column.
@@ -30,6 +31,8 @@ pub enum Widget {
     Title,
     /// Markdown.
     Prose,
+    /// Lines in a language of their own.
+    Code,
     Line,
     /// A line that can be as long as a web address.
     Address,
@@ -61,12 +64,12 @@ pub enum Widget {
 impl Widget {
     /// Whether changing it can change what an item means.
     pub fn is_substantive(self) -> bool {
-        matches!(self, Self::Title | Self::Prose | Self::Table(_) | Self::Grid)
+        matches!(self, Self::Title | Self::Prose | Self::Code | Self::Table(_) | Self::Grid)
     }
 
     /// Whether it is short enough for a row in a list.
     pub fn is_brief(self) -> bool {
-        !matches!(self, Self::Prose | Self::Table(_) | Self::Grid | Self::Items(_))
+        !matches!(self, Self::Prose | Self::Code | Self::Table(_) | Self::Grid | Self::Items(_))
     }
 
     pub fn is_list(self) -> bool {
@@ -163,6 +166,7 @@ macro_rules! choice {
         pub enum $choice { $($value),* }
 
         impl $choice {
+            #[allow(dead_code, reason = "not every choice is a field")]
             pub const WIDGET: $crate::items::fields::Widget =
                 $crate::items::fields::Widget::Choice(<Self as strum::VariantNames>::VARIANTS);
         }

@@ -153,6 +153,7 @@ pub async fn create(
                     ("made", &item.key)
                 ])
             )),
+            "model" => redirect(&access.path(&(item.path() + "/model"))),
             _ => redirect(&access.path(&item.path())),
         }
         .into_response()),

@@ -20,11 +20,13 @@ use crate::links::{self, Link};
 use crate::projects::Access;
 use crate::runs;
 use crate::web::{Form, Frame, Here, Json, Listing, Paging, Path, Query, filters, redirect};
-use crate::{cases, inbox, incidents, matrix, text, trackers, transmittals};
+use crate::wording::{self, Wording};
+use crate::{cases, designs, inbox, incidents, inspections, matrix, text, trackers, transmittals};
 
 pub fn routes() -> Router<App> {
     Router::new()
         .route("/titles", get(titles))
+        .route("/wording", post(async |_: Access, Form(typed)| wording::check(&typed)))
         .route("/archivals", post(archive))
         .route("/{collection}/new", get(form_pages::new_page).post(form_pages::create))
         .route("/{collection}/{key}", get(show))
@@ -61,12 +63,19 @@ pub fn tabs(item: &Item) -> Vec<(&'static str, &'static str, String)> {
     let page = |rest| item.path() + rest;
     let tabs = [
         (item.kind == Kind::Run).then(|| ("results", "Results", page(""))),
-        Some(("details", "Details", page(if item.kind == Kind::Run { "/details" } else { "" }))),
+        (item.kind == Kind::Inspection).then(|| ("progress", "Review", page(""))),
+        Some((
+            "details",
+            "Details",
+            page(if matches!(item.kind, Kind::Run | Kind::Inspection) { "/details" } else { "" }),
+        )),
+        (item.kind == Kind::Design).then(|| ("model", "Model", page("/model"))),
+        (item.kind == Kind::Design).then(|| ("generate", "Generated cases", page("/generate"))),
         (item.kind == Kind::Case).then(|| ("results", "Results", page("/results"))),
         (item.kind == Kind::Plan).then(|| ("gate", "Release gate", page("/gate"))),
         (item.kind == Kind::Run).then(|| ("lines", "Cases and testers", page("/lines"))),
         item.kind.is_document().then(|| ("document", item.kind.spec().document, page("/document"))),
-        Some(("reviews", "Approval", page("/reviews"))),
+        Some(("reviews", "Review and approval", page("/reviews"))),
         Some(("revisions", "Revisions", page("/revisions"))),
         Some(("changes", "Audit trail", format!("/changes?item={}", item.key))),
     ];
@@ -93,7 +102,7 @@ struct ItemPage {
     attachments: Vec<Attachment>,
 }
 
-/// A run opens on its results, and all else on its details.
+/// A run opens on its results, a review on its progress, and all else on its details.
 async fn show(
     access: Access,
     kind: Kind,
@@ -104,6 +113,7 @@ async fn show(
 ) -> Result<Response> {
     match kind {
         Kind::Run => runs::pages::page(access, here, &path.0.key, query.0, paging.0).await,
+        Kind::Inspection => Ok(inspections::pages::page(access, &path.0.key).await?.into_response()),
         _ => Ok(details(access, kind, path).await?.into_response()),
     }
 }
@@ -119,7 +129,11 @@ async fn details(access: Access, kind: Kind, Path(Key { key }): Path<Key>) -> Re
                 incidents::pages::panel(&access, &item).await?
                     + &trackers::pages::panel(&access, &item).await?
             }
-            Kind::Requirement => trackers::pages::panel(&access, &item).await?,
+            Kind::Requirement => {
+                wording::check(&Wording::of(&item.content))?.render()?
+                    + &trackers::pages::panel(&access, &item).await?
+            }
+            Kind::Design => designs::pages::lead(&access, &item).await?,
             _ => String::new(),
         },
         charts: if kind == Kind::Case {

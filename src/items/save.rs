@@ -9,7 +9,7 @@ use super::{Content, Glossary, Item, Kind, keys, references, revisions};
 use crate::changes::{Change, Entry, Why};
 use crate::error::{Error, Result};
 use crate::projects::{Access, Role};
-use crate::{attachments, cases, inbox, incidents, kinds, links, runs, text};
+use crate::{attachments, cases, inbox, incidents, inspections, kinds, links, runs, text};
 
 #[derive(Default, Deserialize)]
 pub struct Draft {
@@ -173,6 +173,9 @@ async fn prepare(
     }
     if old.0.get("exit_criteria") != content.0.get("exit_criteria") {
         change.access().require(Role::Manager)?;
+    }
+    if let Some(item) = item.filter(|_| old.0.get("walkthrough") != content.0.get("walkthrough")) {
+        inspections::require_planning(change, item.id).await?;
     }
     if kind == Kind::Incident {
         incidents::settle(&mut content, old)?;

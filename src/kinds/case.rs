@@ -5,6 +5,8 @@ use crate::items::fields::{Widget::*, choice, content, row};
 
 choice! { TestType { Functional, Regression, Smoke, Performance, Stress, Volume, Configuration, Compatibility, Security, Recovery, Reliability, Usability, Installability, ResourceUsage } }
 
+choice! { Verification { Test, Inspection, Analysis, Demonstration } }
+
 row! { Step {
     action: String = ("Do", Prose),
     expected: String = ("Expect", Prose),
@@ -68,6 +70,8 @@ content! { Case {
     owner: Option<String> = ("Owner", Person),
     /// What it tests for.
     test_type: Option<TestType> = ("Type", TestType::WIDGET),
+    /// With none, test. An accepted review can be the result of any other.
+    verification: Option<Verification> = ("Verification method", Verification::WIDGET),
     /// How much of the product it takes.
     level: Option<Level> = ("Level", Level::WIDGET),
     /// With none, its last timed result counts.

@@ -1,4 +1,5 @@
 use super::{Kind, Spec};
+use crate::aids::Technique;
 use crate::documents::{Derived, Section};
 use crate::items::fields::{Widget::*, content};
 
@@ -11,6 +12,10 @@ content! { Design {
     requirements: Vec<String> = ("Requirements", Items(Kind::Requirement)),
     /// The cases that it led to.
     cases: Vec<String> = ("Cases", Items(Kind::Case)),
+    /// How its model is read.
+    technique: Option<Technique> = ("Technique", Technique::WIDGET),
+    /// What its cases are generated from.
+    model: String = ("Model", Code),
     /// The items and features handled here.
     features_to_test: String = ("Features to be tested", Prose),
     /// Remarks on its cases and procedures.
@@ -29,7 +34,7 @@ pub static SPEC: Spec = Spec {
     sections: &[
         Section::identifier("Test design specification identifier"),
         Section::new("Features to be tested", "features_to_test", &[Derived::Field("requirements")]),
-        Section::new("Approach refinements", "text", &[]),
+        Section::new("Approach refinements", "text", &[Derived::Model]),
         Section::new(
             "Test identification",
             "test_identification",

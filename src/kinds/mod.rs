@@ -4,6 +4,7 @@
 mod case;
 mod design;
 mod incident;
+mod inspection;
 mod plan;
 mod procedure;
 mod requirement;
@@ -17,7 +18,9 @@ use strum::VariantArray;
 use utoipa::ToSchema;
 
 pub use case::{Case, Step};
+pub use design::Design;
 pub use incident::{Cause, DefectClass, Incident, Phase, Severity, Status};
+pub use inspection::Inspection;
 pub use plan::{Activity, Event, Milestone, Plan, Task};
 pub use run::Run;
 pub use summary::Summary;
@@ -58,6 +61,7 @@ pub enum Kind {
     #[serde(alias = "shared step")]
     #[strum(to_string = "shared step")]
     SharedStep,
+    Inspection,
 }
 
 pub struct Spec {
@@ -88,6 +92,7 @@ impl Kind {
             Self::Incident => &incident::SPEC,
             Self::Summary => &summary::SPEC,
             Self::SharedStep => &shared_step::SPEC,
+            Self::Inspection => &inspection::SPEC,
         }
     }
 
@@ -99,7 +104,7 @@ impl Kind {
         Self::VARIANTS.iter().copied().find(|kind| kind.collection() == name)
     }
 
-    /// Whether it is one of the eight IEEE 829 documents.
+    /// Whether it reads as a document: one of the eight of IEEE 829, or a review report.
     pub fn is_document(self) -> bool {
         !matches!(self, Self::Requirement | Self::SharedStep)
     }
@@ -126,6 +131,11 @@ pub fn check(kind: Kind, content: &Content) -> Result<()> {
         }
     }
     match kind {
+        Kind::Inspection
+            if content.typed::<Inspection>()?.size.is_some_and(|size| !(1e-3..=1e9).contains(&size)) =>
+        {
+            Err(Error::field("size", "Give a number above 0."))
+        }
         Kind::Plan => content.typed::<Plan>()?.check(),
         Kind::Case | Kind::SharedStep => content
             .rows("steps")

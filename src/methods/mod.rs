@@ -3,12 +3,18 @@
 pub mod api;
 pub mod availability;
 pub mod bound;
+pub mod boundaries;
+pub mod covering;
+pub mod decisions;
 pub mod growth;
+pub mod integration;
 pub mod pace;
+pub mod paths;
 pub mod recapture;
 pub mod seeding;
+pub mod usage;
 
 mod check;
 mod solve;
 #[cfg(test)]
-mod testing;
+pub mod testing;

@@ -27,6 +27,16 @@ pub struct RecaptureAnswer {
     pub notes: Vec<String>,
 }
 
+impl RecaptureAnswer {
+    /// Of the two estimates that apply, the higher is the safer.
+    pub fn highest(&self) -> Option<f64> {
+        [self.lincoln_petersen, self.chapman, self.chao, self.jackknife]
+            .into_iter()
+            .flatten()
+            .reduce(f64::max)
+    }
+}
+
 pub fn estimate(RecaptureInput { reviewers }: &RecaptureInput) -> Result<RecaptureAnswer> {
     if reviewers.len() < 2 {
         return Err(Error::field("reviewers", "At least 2 reviewers are needed."));

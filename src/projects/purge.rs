@@ -15,7 +15,8 @@ const TABLES: &str = "members changes settings key_counters items aliases revisi
     custom_fields folders views watchers notifications run_lines receipts measurements fixes \
     import_settings refusals failures known_causes code_reports code_figures testrail_ids \
     jobs webhooks deliveries trackers issues filings mirrors matches mirror_states \
-    transfers origins column_roles waiting_files efforts planted_faults preventions shares visits";
+    transfers origins column_roles waiting_files efforts planted_faults preventions shares visits \
+    generated_cases inspection_events checklists assessments";
 
 /// `confirmation` must repeat the project's key.
 pub async fn purge(access: &Access, confirmation: &str) -> Result<()> {

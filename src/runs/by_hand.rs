@@ -89,6 +89,15 @@ pub async fn record(access: &Access, run: &str, recording: Recording) -> Result<
     Ok((listing::one(&mut *access.connection().await?, project, &graph, id).await?, true))
 }
 
+/// A result in a run that this change has made for its case.
+pub async fn record_in_new_run(change: &mut Change<'_>, run: &str, recording: Recording) -> Result<()> {
+    let (project, graph) = (change.project_id(), change.graph().await?);
+    let ((_, run), case) = (super::open(change, run).await?, active_case(&graph, &recording.case)?);
+    let own = lines::load(change.db(), project, run.id, Some(case.id)).await?;
+    let entered = entering::enter(change, case, &own, recording).await?;
+    entering::store(change, &graph, &run, &[entered]).await.map(drop)
+}
+
 async fn receipt(
     db: &mut sqlx::PgConnection,
     project: i32,

@@ -20,7 +20,7 @@ static VERSION: LazyLock<String> = LazyLock::new(|| {
     format!("{:x}", xxhash_rust::xxh3::xxh3_64(&hashes.collect::<Vec<u8>>()))
 });
 
-pub const STYLE_SHEETS: [&str; 4] = ["base.css", "parts.css", "pages.css", "insights.css"];
+pub const STYLE_SHEETS: [&str; 5] = ["base.css", "parts.css", "pages.css", "insights.css", "design.css"];
 
 pub fn url(path: &str) -> String {
     format!("/static/{}/{path}", *VERSION)

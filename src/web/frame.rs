@@ -35,7 +35,7 @@ const MENU: [(&str, &[(&str, &str)]); 5] = [
             ("Code coverage", "/code"),
             ("Baselines", "/baselines"),
             ("Reports", "/summaries"),
-            ("Approvals", "/reviews"),
+            ("Reviews", "/reviews"),
             ("Audit trail", "/changes"),
         ],
     ),

@@ -134,6 +134,11 @@ pub fn bad_cursor() -> Error {
 }
 
 impl<T> Listing<T> {
+    /// A list that has no further page.
+    pub fn whole(items: Vec<T>) -> Self {
+        Self { total: items.len(), items, next: None }
+    }
+
     pub fn map<U>(self, convert: impl FnMut(T) -> U) -> Listing<U> {
         Listing { items: self.items.into_iter().map(convert).collect(), total: self.total, next: self.next }
     }

@@ -10,6 +10,7 @@ mod causes;
 mod code;
 mod commands;
 mod demo;
+mod designs;
 mod documents;
 #[cfg(feature = "pdf")]
 mod files;
@@ -19,6 +20,7 @@ mod imports;
 mod inbox;
 mod incidents;
 mod insights;
+mod inspections;
 mod items;
 mod lists;
 mod matrix;

@@ -55,7 +55,7 @@ fn every_described_read_answers() {
         let key = crate::items::KINDS
             .iter()
             .find(|(collection, _)| path.contains(&format!("/{collection}/")))
-            .map_or("SS", |(_, prefix)| prefix);
+            .map_or(if path.contains("/inspections/") { "REV" } else { "SS" }, |(_, prefix)| prefix);
         let key = if key == "REQ" { "REQ-11".into() } else { format!("{key}-1") };
         let id = if path.contains("/results/") { "1.0.1" } else { "1" };
         let path = path
@@ -63,6 +63,7 @@ fn every_described_read_answers() {
             .replace("{project}", "demo")
             .replace("{key}", &key)
             .replace("{id}", id)
+            .replace("TD-1/coverage", "TD-2/coverage")
             .replace("{subject}", "stopping")
             .replace("{build}", "2.4.0-rc3")
             .replace("/comparison", "/comparison?from_build=2.4.0-a1");

@@ -4,7 +4,7 @@ use chrono::Utc;
 
 use super::{BarPart, Element, Line, Paper, Part, Span, markdown};
 use crate::approvals::State;
-use crate::charts::{Mark, colours};
+use crate::charts::{Mark, colours, diagram};
 use crate::documents::Document;
 use crate::documents::model::{Block, Cell, Style};
 use crate::projects::Access;
@@ -101,15 +101,37 @@ pub fn block(access: &Access, block: &Block) -> Vec<Element> {
                 let sign = Span { bold: true, colour: Some(colours(&series.tone).1), ..Span::plain(sign) };
                 [sign, Span::plain(format!(" {}    ", series.name))]
             });
+            let only = chart
+                .series
+                .first()
+                .filter(|_| chart.legend().is_empty())
+                .map(|series| format!("{}. ", series.name));
             let mut lines = block.sheet().into_iter().flat_map(|(_, lines)| lines);
             let mut next = || lines.next().map(|line| line.iter().map(|cell| plain(cell)).collect());
             let data = Element::table(next().unwrap_or_default(), std::iter::from_fn(next).collect());
-            let legend =
-                Line::new(legend.chain([Span::plain(format!("By {}", text::fold(&chart.across)))]).collect());
+            let legend = Line::new(
+                legend
+                    .chain([Span::plain(format!(
+                        "{}By {}",
+                        only.unwrap_or_default(),
+                        text::fold(&chart.across)
+                    ))])
+                    .collect(),
+            );
             vec![
                 caption(&chart.title),
                 Element::Drawing { svg: chart.svg(None).to_string(), legend, data: data.into() },
             ]
+        }
+        Block::Diagram { diagram } => {
+            let name = |node: &usize| plain(diagram.nodes.get(*node).map_or("", String::as_str));
+            let rows = diagram.edges.iter().map(|(from, to, label)| vec![name(from), name(to), plain(label)]);
+            let data = Element::table(["From", "To", "On"].map(plain).into(), rows.collect()).into();
+            Vec::from_iter(diagram::svg(diagram).map(|svg| Element::Drawing {
+                svg,
+                legend: Line::default(),
+                data,
+            }))
         }
         Block::Facts { facts } => vec![Element::table(
             vec![],

@@ -96,11 +96,7 @@ pub fn teams(inquiry: &Inquiry) -> Result<Panel> {
         found.iter().filter(|(_, teams)| teams.len() > 1).count(),
         recapture::estimate(&RecaptureInput { reviewers })?,
     );
-    // Of the two estimates that apply, the higher is the safer.
-    let total = [answer.lincoln_petersen, answer.chapman, answer.chao, answer.jackknife]
-        .into_iter()
-        .flatten()
-        .reduce(f64::max);
+    let total = answer.highest();
     let remaining = total.map(|total| (total - answer.found as f64).max(0.0));
     let outlook = total.zip(remaining).map_or(
         "With no overlap there is no estimate, and many may remain.".into(),

@@ -1,5 +1,6 @@
 mod accessibility;
 mod chromium;
+mod designing;
 mod importing;
 mod managing;
 mod moving;
@@ -175,7 +176,7 @@ fn from_a_plan_to_a_signed_summary_and_its_bundle() {
     let browser = signed_in(&world);
     browser.open(&world.site.url("/p/p/plans/P")).click("Release gate").sees("Ready to release: 4 of 4");
     browser.click("Draft the summary").sees("About P, build 1").sees("Ready to release");
-    browser.click("Approval").tick("admin").click("Put up for approval").sees("In review");
+    browser.click("Review and approval").tick("admin").click("Put up for approval").sees("In review");
     browser.fill("Your password", "a wrong one").click("Sign").sees("This is not your password");
     browser
         .fill("Your password", &("\u{e003}".repeat(11) + PASSWORD))
@@ -188,11 +189,13 @@ fn from_a_plan_to_a_signed_summary_and_its_bundle() {
         .sees("The live figures have since moved")
         .sees("Approved")
         .sees("Ready to release: 4 of 4");
-    browser.click("Approval").sees("Evidence bundle");
+    browser.click("Review and approval").sees("Evidence bundle");
     let (name, bytes) = browser.click("Evidence bundle").downloaded();
     assert_eq!(name, "SUM-1-evidence.zip");
     let printed = crate::approvals::verify(&world, bytes).unwrap();
-    browser.click("Approval").sees(printed.split("Bundle: ").nth(1).unwrap().lines().next().unwrap());
+    browser
+        .click("Review and approval")
+        .sees(printed.split("Bundle: ").nth(1).unwrap().lines().next().unwrap());
 }
 
 #[test]
