@@ -10,7 +10,7 @@ CREATE TABLE generated_cases (
     base json NOT NULL,
     -- Whether it was archived because the model no longer had it.
     retired boolean NOT NULL,
-    PRIMARY KEY (project_id, design_id, identity),
+    PRIMARY KEY (project_id, design_id, case_id),
     FOREIGN KEY (project_id, design_id) REFERENCES items
 );
 

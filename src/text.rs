@@ -26,7 +26,7 @@ pub fn prose(field: &str, text: &str) -> Result<String> {
 
 /// The same, but every line keeps its number.
 pub fn code(field: &str, text: &str) -> Result<String> {
-    checked(field, text.replace("\r\n", "\n").trim_end(), PROSE_LIMIT)
+    checked(field, text.trim_start_matches('\u{feff}').replace("\r\n", "\n").trim_end(), PROSE_LIMIT)
 }
 
 /// Markdown that shows some text just as it is.

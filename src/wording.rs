@@ -66,9 +66,10 @@ pub struct Hints {
 
 pub fn check(Wording { title, text }: &Wording) -> Result<Hints> {
     static PATTERN: LazyLock<Regex> = LazyLock::new(|| {
-        let groups = VAGUE.map(|(words, _)| format!("({words})")).join("|");
-        // Code is skipped, since `fast` may be the name of a mode.
-        Regex::new(&format!(r"(?i)`[^`\n]*`|\b(?:{groups})\b")).expect("a pattern")
+        let groups = VAGUE.map(|(words, _)| format!("({})", words.replace(' ', r"\s"))).join("|");
+        // Code, addresses and paths are skipped, since `fast` may be the name of a mode.
+        Regex::new(&format!(r"(?is)```.*?```|`[^`\n]*`|(?:\b\w+://|\B/)\S+|\b(?:{groups})\b"))
+            .expect("a pattern")
     });
     let (whole, mut hints) = (
         text::prose("title", title)? + "\n" + &text::prose("text", text)?,
@@ -110,6 +111,10 @@ mod tests {
         assert_eq!(
             found("Fast, and retried as appropriate; fast. The limit is TBD, etc."),
             ["TBD", "Fast", "as appropriate", "etc"]
+        );
+        assert_eq!(
+            found("See /etc/hosts and https://example.test/fast, as\nneeded.\n```\nslow\n```"),
+            ["as\nneeded"]
         );
         assert!(
             found("Breakfast is fetched within 2 s in the mode `fast`, and the property is kept.").is_empty()

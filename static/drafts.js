@@ -93,10 +93,10 @@ function isRecent(draft) {
  * @param {() => void} done called once it has been restored or discarded
  */
 function offer(form, draft, done) {
-  const title = draft.fields.find(([name]) => name === "title")?.[1].slice(0, 80) || "something";
+  const title = draft.fields.find(([name]) => name === "title")?.[1].slice(0, 80);
   const restore = element("button", { type: "button" }, "Restore it");
   const discard = element("button", { type: "button", className: "quiet" }, "Discard it");
-  const notice = element("p", { className: "notice actions" }, `You worked on “${title}” here, and did not save it.`, restore, discard);
+  const notice = element("p", { className: "notice actions" }, `You worked on ${title ? `“${title}”` : "something"} here, and did not save it.`, restore, discard);
   restore.addEventListener("click", () => {
     fill(form, draft, "textarea, input, select");
     form.dispatchEvent(new Event("input", { bubbles: true }));

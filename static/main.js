@@ -6,6 +6,7 @@ import "./dragging.js";
 import "./dropping.js";
 import "./files.js";
 import "./forms.js";
+import "./keeping.js";
 import "./keys.js";
 import "./mentions.js";
 import { startOutbox } from "./outbox.js";

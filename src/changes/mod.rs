@@ -30,6 +30,8 @@ pub struct Change<'a> {
     content: Sha256,
     alters_graph: bool,
     fixes_due: bool,
+    /// The items that no earlier review speaks for any more.
+    unsettled: Vec<i32>,
     _turn: Option<OwnedMutexGuard<()>>,
 }
 
@@ -93,6 +95,7 @@ impl<'a> Change<'a> {
             content: Sha256::new(),
             alters_graph: false,
             fixes_due: false,
+            unsettled: vec![],
             _turn: None,
         })
     }
@@ -138,6 +141,11 @@ impl<'a> Change<'a> {
         self.fixes_due = true;
     }
 
+    /// Says that no earlier review speaks for these items any more.
+    pub fn unsettles(&mut self, items: impl IntoIterator<Item = i32>) {
+        self.unsettled.extend(items);
+    }
+
     pub async fn commit(self, entry: Entry) -> Result<()> {
         let (access, fixes_due) = (self.access, self.fixes_due);
         self.commit_alone(entry).await?;
@@ -154,6 +162,10 @@ impl<'a> Change<'a> {
     }
 
     pub async fn commit_alone(mut self, entry: Entry) -> Result<()> {
+        while !self.unsettled.is_empty() {
+            let unsettled = std::mem::take(&mut self.unsettled);
+            crate::inspections::evidence::lapse(&mut self, &unsettled).await?;
+        }
         let (project, number, user) = (self.project_id(), self.number(), self.access.user().id);
         let reason = text::line("reason", &entry.why.reason.unwrap_or_default(), text::TITLE_LIMIT)?;
         // From taking its time until it is visible, the change holds a lock that `Moment::at` waits for.

@@ -17,6 +17,8 @@ const GAPS_SHOWN: usize = 50;
 #[schema(as = ModelCoverage)]
 pub struct Coverage {
     pub sentence: String,
+    /// Why the figures may say less than they seem to.
+    pub warnings: Vec<String>,
     /// The model's goals, such as its rules or transitions. One with no case that is up to date is uncovered.
     pub goals: Tally,
     /// The first of those that have not passed, worst first.
@@ -63,7 +65,7 @@ impl Modelled {
             steps
                 .iter()
                 .filter(|step| step.is_current())
-                .filter_map(|step| step.case.as_ref().zip(step.place))
+                .filter_map(|step| Some((step.case.as_ref()?, step.place?, step)))
         };
         let scope = Scope::resolve(
             access,
@@ -72,13 +74,15 @@ impl Modelled {
         )
         .await?;
         let evaluation =
-            Evaluation::of(access, scope, Some(&current().map(|(case, _)| case.id).collect())).await?;
+            Evaluation::of(access, scope, Some(&current().map(|(case, ..)| case.id).collect())).await?;
         let mut goals = vec![(Verdict::Uncovered, None); self.worked.goals.len()];
-        for (case, place) in current() {
+        for (case, place, step) in current() {
             let (generated, Some(judged)) = (&self.worked.cases[place], evaluation.case(case.id)) else {
                 continue;
             };
-            for (row, covered) in generated.covers.iter().enumerate() {
+            let is_kept =
+                |row: &usize| generated.data.is_empty() || !step.is_edited("data") || step.keeps_row(*row);
+            for (row, covered) in generated.covers.iter().enumerate().filter(|(row, _)| is_kept(row)) {
                 let verdict = generated
                     .data
                     .get(row + 1)
@@ -105,13 +109,30 @@ impl Modelled {
         let share =
             |part| text::percent(part, total).map(|percent| format!(" ({percent}%)")).unwrap_or_default();
         let sentence = format!(
-            "The model has {} to cover, each a {}. Tests have covered {run}{}, and {}{} passed.",
-            counted(total, "goal"),
-            self.worked.goal_noun,
+            "The model has {}. Tests have covered {run}{}, and {}{} passed.",
+            counted(total, self.worked.goal_noun),
             share(run),
             tally.passed,
             share(tally.passed)
         );
-        Ok(Coverage { sentence, goals: tally, gaps: gaps.collect() })
+        let edited = Vec::from_iter(
+            current().filter(|(.., step)| step.is_edited("steps")).map(|(case, ..)| case.key.as_str()),
+        )
+        .join(", ");
+        let edited = (!edited.is_empty()).then(|| {
+            format!(
+                "The steps of {} were edited by hand, and are trusted to cover what they did.",
+                text::cut_middle(&edited, 200, "…")
+            )
+        });
+        let warnings = self
+            .worked
+            .remarks
+            .iter()
+            .filter(|remark| remark.warns)
+            .map(|remark| remark.text.clone())
+            .chain(edited)
+            .collect();
+        Ok(Coverage { sentence, warnings, goals: tally, gaps: gaps.collect() })
     }
 }

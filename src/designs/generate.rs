@@ -6,8 +6,8 @@ use sqlx::PgConnection;
 use sqlx::types::Json;
 use utoipa::ToSchema;
 
-use super::Modelled;
 use super::merge::{self, Effect};
+use super::{Modelled, renames};
 use crate::changes::{Change, Entry};
 use crate::error::{Error, Result};
 use crate::items::diff::{self, FieldDiff};
@@ -54,6 +54,20 @@ pub struct Step {
 }
 
 impl Step {
+    /// Whether a person has changed this field of its case.
+    pub fn is_edited(&self, field: &str) -> bool {
+        self.content.0.get(field) != self.bases[1].0.get(field)
+    }
+
+    /// Whether its data set has this row of the model's, counting from 0, with the same values.
+    pub fn keeps_row(&self, row: usize) -> bool {
+        let [own, given] = [&self.content, &self.bases[1]]
+            .map(|content| content.0.get("data").and_then(|rows| rows.as_array()));
+        own.zip(given).is_some_and(|(own, given)| {
+            own.first() == given.first() && given.get(row + 1).is_some_and(|row| own.contains(row))
+        })
+    }
+
     /// Whether the case is as the model now has it, but for a person's edits.
     pub fn is_current(&self) -> bool {
         self.effect == Effect::Unchanged
@@ -79,13 +93,26 @@ impl Modelled {
             .into_iter()
             .filter_map(|row| Some((row.identity, (row.base.0, row.retired, cases.remove(&row.case_id)?))))
             .collect();
+        let mut wanted = Vec::new();
+        for generated in &self.worked.cases {
+            let identity = xxhash_rust::xxh3::xxh3_128(generated.identity.as_bytes()).to_be_bytes().to_vec();
+            wanted.push((known.remove(&identity), identity, merge::content(generated)?));
+        }
+        let mut lost = Vec::from_iter(
+            known.into_iter().filter(|(_, (_, retired, case))| !case.archived && !retired).map(Some),
+        );
+        lost.sort_by_key(|lost| lost.as_ref().map(|(_, (.., case))| case.id));
+        let unknown = Vec::from_iter((0..wanted.len()).filter(|place| wanted[*place].0.is_none()));
+        let renamed = renames::pair(
+            &Vec::from_iter(lost.iter().flatten().map(|(_, (base, ..))| base)),
+            &Vec::from_iter(unknown.iter().map(|place| &wanted[*place].2)),
+        );
+        for (before, after) in &renamed {
+            wanted[unknown[*after]].0 = lost[*before].take().map(|(_, known)| known);
+        }
         let mut steps = Vec::new();
-        for (place, generated) in self.worked.cases.iter().enumerate() {
-            let (identity, new) = (
-                xxhash_rust::xxh3::xxh3_128(generated.identity.as_bytes()).to_be_bytes().to_vec(),
-                merge::content(generated)?,
-            );
-            let Some((base, retired, case)) = known.remove(&identity) else {
+        for (place, (known, identity, new)) in wanted.into_iter().enumerate() {
+            let Some((base, retired, case)) = known else {
                 let bases = [new.clone(), new.clone(), new.clone()];
                 steps.push(Step {
                     effect: Effect::Created,
@@ -117,10 +144,7 @@ impl Modelled {
                 bases: [base, new, merged.base],
             });
         }
-        let mut lost =
-            Vec::from_iter(known.into_iter().filter(|(_, (_, retired, case))| !case.archived && !retired));
-        lost.sort_by_key(|(_, (.., case))| case.id);
-        steps.extend(lost.into_iter().map(|(identity, (base, _, case))| Step {
+        steps.extend(lost.into_iter().flatten().map(|(identity, (base, _, case))| Step {
             effect: if merge::is_edited(&base, &case.content) { Effect::Released } else { Effect::Archived },
             place: None,
             content: case.content.0.clone(),
@@ -214,7 +238,7 @@ async fn carry_out(change: &mut Change<'_>, design: &Item, step: &Step) -> Resul
         }
     };
     sqlx::query!(
-        "INSERT INTO generated_cases VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (project_id, design_id, identity) DO UPDATE SET base = $5, retired = $6",
+        "INSERT INTO generated_cases VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT (project_id, design_id, case_id) DO UPDATE SET identity = $3, base = $5, retired = $6",
         change.project_id(),
         design.id,
         step.identity,

@@ -40,10 +40,20 @@ fn escaped(plain: &str) -> String {
 
 /// A generated case as it would be stored.
 pub fn content(case: &Generated) -> Result<Content> {
+    // A data set's values are put into the steps as they are, so those that look like Markdown go in as code.
+    let columns = case.data.first().into_iter().flatten().enumerate();
+    let marked =
+        columns.filter(|(place, _)| case.data[1..].iter().any(|row| escaped(&row[*place]) != row[*place]));
+    let marked = Vec::from_iter(marked.map(|(_, name)| format!("{{{name}}}")));
+    let shown = |plain: &str| {
+        marked
+            .iter()
+            .fold(escaped(plain), |text, column| text.replace(&escaped(column), &format!("`` {column} ``")))
+    };
     let steps = case
         .steps
         .iter()
-        .map(|(action, expected)| json!({"action": escaped(action), "expected": escaped(expected)}));
+        .map(|(action, expected)| json!({"action": shown(action), "expected": shown(expected)}));
     let fields = json!({"title": case.title, "text": escaped(&case.text), "steps": Vec::from_iter(steps), "data": case.data});
     Content::checked(Kind::Case, Content::of(fields).0)
 }

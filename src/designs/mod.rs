@@ -5,6 +5,7 @@ mod coverage;
 pub mod generate;
 mod merge;
 pub mod pages;
+mod renames;
 mod uses;
 
 use std::sync::Arc;

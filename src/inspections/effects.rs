@@ -1,14 +1,13 @@
 //! What an action looks up and sets off elsewhere, and the event that is stored for it.
 
-use super::progress::{Decision, Duty, Event, Finding, Participant, Phase, Progress};
-use super::{Action, measures, subjects};
+use super::progress::{Decision, Duty, Event, Finding, Participant, Perspective, Phase, Progress};
+use super::{Action, evidence, measures, rules, subjects};
 use crate::changes::Change;
 use crate::error::{Error, Result};
-use crate::items::{Content, Glossary, Item, Kind, save, store};
+use crate::items::{Content, Glossary, Item, Kind, save};
 use crate::kinds::{Activity, Incident, Inspection, Run, Status};
 use crate::projects::Role;
-use crate::results::Outcome;
-use crate::runs::by_hand::{self, Recording};
+
 use crate::{checklists, efforts, inbox, links, text};
 
 pub async fn carry_out(
@@ -33,27 +32,8 @@ pub async fn carry_out(
             Event::Included(new)
         }
         Action::Appoint { person, role, perspective } => {
-            let glossary = Glossary::load(change.access(), change.db()).await?;
-            let known = glossary.find(&person).and_then(|person| progress.person(person.id));
-            if progress.phase() > Phase::Planning
-                && known.into_iter().map(|known| known.role).chain(role).any(|role| role == Duty::Author)
-            {
-                return Err(Error::Conflict("Who its authors are is fixed by the entry check.".into()));
-            }
-            let Some(role) = role else {
-                return known
-                    .map(|known| Event::Dismissed(known.id))
-                    .ok_or_else(|| Error::field("person", "They take no part."));
-            };
-            let person = glossary.member("person", &person)?;
-            if person.role == Some(Role::Viewer) {
-                return Err(Error::field(
-                    "person",
-                    format!("{} is a viewer, and could note no finding.", person.name),
-                ));
-            }
-            inbox::tell(change, &[(person.id, item.id)], &format!("made you the {role} of")).await?;
-            Event::Appointed(Participant { id: person.id, role, perspective, minutes: None })
+            let event = appoint(change, item, progress, (&person, role, perspective)).await?;
+            rules::check_team(progress, review.walkthrough, &event).map(|()| event)?
         }
         Action::Begin { checklist } => {
             let subjects = subjects::as_they_are(change.db(), project, &progress.subjects).await?;
@@ -83,6 +63,18 @@ pub async fn carry_out(
                     changed.join(", ")
                 )));
             }
+            let is_advised_against =
+                measures::of(progress, None)?.is_some_and(|measures| measures.reinspect == Some(true));
+            if decision == Decision::Reinspect {
+                change.unsettles(progress.subjects.iter().filter_map(|subject| Some(subject.item?.0)));
+            } else if text.is_empty()
+                && (is_advised_against || progress.findings.iter().any(Finding::is_open))
+            {
+                return Err(Error::field(
+                    "text",
+                    "Say why it is accepted, with defects open or another inspection advised.",
+                ));
+            }
             let plan =
                 change.graph().await?.named(Kind::Plan, "plan", review.plan.as_deref())?.map(|plan| plan.id);
             let reviewing = measures::reviewing_minutes(progress) + minutes;
@@ -96,13 +88,14 @@ pub async fn carry_out(
                 decision,
                 minutes,
                 text,
+                at: change.began(),
                 subjects: subjects::as_they_are(change.db(), project, &progress.subjects).await?,
             }
         }
         Action::Record { case, build, environment } => {
             let run =
                 Run { cases: vec![case], build, environment, plan: review.plan.clone(), ..Run::default() };
-            record(change, item, progress, run).await?
+            evidence::record(change, item, progress, run).await?
         }
         Action::Adjourn { .. } => {
             inbox::tell(change, &asked(|role| role == Duty::Author), "ended the meeting of")
@@ -116,6 +109,36 @@ pub async fn carry_out(
         }
         action => Event::Did(action),
     })
+}
+
+async fn appoint(
+    change: &mut Change<'_>,
+    item: &Item,
+    progress: &Progress,
+    (email, role, perspective): (&str, Option<Duty>, Option<Perspective>),
+) -> Result<Event> {
+    let glossary = Glossary::load(change.access(), change.db()).await?;
+    let Some(role) = role else {
+        let known = glossary.find(email).and_then(|person| progress.person(person.id));
+        return known
+            .map(|known| Event::Dismissed(known.id))
+            .ok_or_else(|| Error::field("person", "They take no part."));
+    };
+    let person = glossary.member("person", email)?;
+    if person.role == Some(Role::Viewer) {
+        return Err(Error::field(
+            "person",
+            format!("{} is a viewer, and could note no finding.", person.name),
+        ));
+    }
+    inbox::tell(change, &[(person.id, item.id)], &format!("made you the {role} of")).await?;
+    Ok(Event::Appointed(Participant {
+        id: person.id,
+        role,
+        perspective,
+        minutes: None,
+        joined_late: progress.phase() > Phase::Meeting,
+    }))
 }
 
 async fn raise(
@@ -151,38 +174,4 @@ async fn raise(
     };
     let (id, key) = save::create_within(change, Kind::Incident, Content::of(incident).into()).await?;
     links::store::make(change, links::RELATED, &[(item.id, id)]).await.map(|_| key)
-}
-
-/// Makes the run, with a pass of its one case.
-async fn record(change: &mut Change<'_>, item: &Item, progress: &Progress, run: Run) -> Result<Event> {
-    let project = change.project_id();
-    let case = store::get(project, change.db(), Some(Kind::Case), &run.cases.concat()).await?;
-    if ["", "test"].contains(&case.content.text("verification")) {
-        return Err(Error::field(
-            "case",
-            format!("{} is verified by test. Give it another verification method first.", case.key),
-        ));
-    }
-    let changed = subjects::changed(change.db(), project, &progress.decided_on).await?;
-    if !changed.is_empty() {
-        return Err(Error::Conflict(format!(
-            "{} changed after being accepted, so this review no longer speaks for it.",
-            changed.join(", ")
-        )));
-    }
-    let versions = Vec::from_iter(
-        progress.decided_on.iter().map(|subject| format!("{} ({})", subject.name, subject.version)),
-    )
-    .join(", ");
-    let comment = format!("Accepted in [{}]({}): {versions}.", item.key, change.access().path(&item.path()));
-    let run = Run { title: format!("{} by review {}", case.key, item.key), ..run };
-    let (_, run) = save::create_within(change, Kind::Run, Content::of(run).into()).await?;
-    let recording = Recording {
-        case: case.key.clone(),
-        outcome: Some(Outcome::Passed),
-        comment: Some(comment),
-        ..Recording::default()
-    };
-    by_hand::record_in_new_run(change, &run, recording).await?;
-    Ok(Event::Recorded { case: case.key, run })
 }

@@ -37,10 +37,9 @@ pub struct Measures {
 
 /// Preparation, and everyone's time in the meeting.
 pub fn reviewing_minutes(progress: &Progress) -> f64 {
-    progress
-        .people
-        .iter()
-        .fold(0.0, |sum, person| sum + person.minutes.unwrap_or(0.0) + progress.meeting_minutes)
+    progress.people.iter().fold(0.0, |sum, person| {
+        sum + person.minutes.unwrap_or(0.0) + if person.joined_late { 0.0 } else { progress.meeting_minutes }
+    })
 }
 
 /// None before the meeting, while the findings are hidden.
@@ -60,23 +59,29 @@ pub fn of(progress: &Progress, size: Option<f64>) -> Result<Option<Measures>> {
             (person.id.to_string(), defects.map(|defect| defect.number.to_string()).collect())
         })
         .collect();
+    let finders = |defect: &String| reviewers.values().filter(|found| found.contains(defect)).count();
+    let shared = progress.defects().filter(|defect| finders(&defect.number.to_string()) > 1).count();
     let estimates =
         (reviewers.len() > 1).then(|| recapture::estimate(&RecaptureInput { reviewers })).transpose()?;
     let (defects, ratio) = (progress.defects().count(), |part: f64, whole: f64| {
         Some(part / whole).filter(|ratio| ratio.is_finite())
     });
     let total = estimates.as_ref().and_then(RecaptureAnswer::highest).map(|total| total.max(defects as f64));
+    let is_low = |total: &f64| (defects as f64) < LEAST_YIELD * total && total - defects as f64 >= 1.0;
+    // One defect in common can show that many remain, but not that few do.
+    let total = total.filter(|total| shared > 1 || is_low(total));
     let (remaining, share_found) =
         (total.map(|total| total - defects as f64), total.and_then(|total| ratio(defects as f64, total)));
     let (reinspect, advice) = match (remaining.zip(share_found), &estimates) {
         (Some((left, share)), _) => {
-            let again = share < LEAST_YIELD && left >= 1.0;
+            let again = total.as_ref().is_some_and(is_low);
             let advice = if again { "Inspect it again after the rework" } else { "Another inspection is not needed" };
             (Some(again), format!("{advice}: {} found and about {left:.0} remaining, a yield of {:.0}%. Small teams tend to underestimate.", counted(defects, "defect"), (100.0 * share).floor()))
         }
         (None, None) => (None, "What remains cannot be estimated: that takes two reviewers who prepared alone.".into()),
         (None, Some(estimates)) if estimates.found < 2 => (None, "Too little was found in preparation to estimate what remains.".into()),
-        (None, Some(_)) => (Some(true), "No two reviewers found the same defect, so many may remain. Merge any duplicates, or else inspect it again.".into()),
+        (None, Some(_)) if shared > 0 => (None, "Only one defect was found by two reviewers, which is too little overlap to say what remains.".into()),
+(None, Some(_)) => (Some(true), "No two reviewers found the same defect, so many may remain. Merge any duplicates, or else inspect it again.".into()),
     };
     let person_hours = (reviewing_minutes(progress) + progress.follow_up_minutes) / 60.0;
     Ok(Some(Measures {

@@ -3,6 +3,7 @@
 mod actions;
 pub mod api;
 mod effects;
+pub mod evidence;
 mod measures;
 pub mod pages;
 mod progress;

@@ -62,6 +62,22 @@ impl ReviewPage {
         self.can_act() && self.actor.reworks(&self.progress)
     }
 
+    /// The keys of its items, for another inspection.
+    fn keys(&self) -> Vec<&str> {
+        self.progress
+            .subjects
+            .iter()
+            .filter(|subject| subject.item.is_some())
+            .map(|subject| &*subject.name)
+            .collect()
+    }
+
+    /// Whether defects are said to be put right, though no item has a new revision.
+    fn shows_no_rework(&self) -> bool {
+        let has_resolutions = self.progress.defects().any(|defect| defect.resolution.is_some());
+        has_resolutions && self.changed.is_empty() && self.keys().len() == self.progress.subjects.len()
+    }
+
     fn me(&self) -> Option<&Participant> {
         self.progress.person(self.actor.id)
     }

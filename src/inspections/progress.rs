@@ -1,6 +1,7 @@
 //! How far a review has got: what its events add up to. It is pure, and refuses nothing, so that a log
 //! which was once accepted can always be read.
 
+use chrono::{DateTime, Utc};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -31,7 +32,7 @@ impl Perspective {
     }
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Event {
     /// An action that needs nothing looked up.
@@ -52,6 +53,7 @@ pub enum Event {
         decision: Decision,
         minutes: f64,
         text: String,
+        at: DateTime<Utc>,
         subjects: Vec<Subject>,
     },
     Recorded {
@@ -67,6 +69,8 @@ pub struct Participant {
     pub perspective: Option<Perspective>,
     /// How long they prepared, once they have.
     pub minutes: Option<f64>,
+    /// Whether they came only after the meeting.
+    pub joined_late: bool,
 }
 
 #[derive(Clone, Serialize, ToSchema)]
@@ -101,7 +105,7 @@ impl Finding {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Progress {
     phase: Option<Phase>,
     pub subjects: Vec<Subject>,
@@ -114,6 +118,8 @@ pub struct Progress {
     pub rework_minutes: f64,
     pub follow_up_minutes: f64,
     pub decision: Option<(Decision, String)>,
+    /// By whom, and when.
+    pub decided: Option<(i32, DateTime<Utc>)>,
     /// The subjects as they were when it was decided.
     pub decided_on: Vec<Subject>,
     /// Each case, with the run that holds its result.
@@ -161,9 +167,17 @@ impl Progress {
                 self.subjects.extend(subjects);
             }
             Event::Appointed(person) => {
-                let minutes = self.person(person.id).and_then(|known| known.minutes);
+                let (minutes, joined_late) = self
+                    .person(person.id)
+                    .map_or((None, person.joined_late), |known| (known.minutes, known.joined_late));
                 self.people.retain(|known| known.id != person.id);
-                self.people.push(Participant { minutes, ..person });
+                // A new moderator takes over from the old one.
+                let replaced = self
+                    .people
+                    .iter_mut()
+                    .filter(|known| (known.role, person.role) == (Duty::Moderator, Duty::Moderator));
+                replaced.for_each(|known| known.role = Duty::Inspector);
+                self.people.push(Participant { minutes, joined_late, ..person });
                 self.people.sort_by_key(|person| person.role);
             }
             Event::Dismissed(id) => self.people.retain(|known| known.id != id),
@@ -173,7 +187,8 @@ impl Progress {
             Event::Raised { finding, incident } => {
                 self.edit(finding, |finding| finding.incident = Some(incident))
             }
-            Event::Decided { decision, minutes, text, subjects } => {
+            Event::Decided { decision, minutes, text, at, subjects } => {
+                self.decided = Some((by, at));
                 (self.decision, self.follow_up_minutes, self.decided_on, self.phase) =
                     (Some((decision, text)), minutes, subjects, Some(Phase::Decided));
             }

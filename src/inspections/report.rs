@@ -21,12 +21,12 @@ pub async fn blocks(records: &Records<'_>, item: &Item, part: Part) -> Result<Bl
         super::progress(records.access.pool(), records.access.project_id(), item.id, records.change())
             .await?;
     match part {
-        Part::Setting => Ok(setting(records, &progress)),
+        Part::Setting => Ok(setting(records, &item.content.typed()?, &progress)),
         Part::Outcome => outcome(records, &item.content.typed()?, &progress),
     }
 }
 
-fn setting(records: &Records, progress: &Progress) -> Blocks {
+fn setting(records: &Records, review: &Inspection, progress: &Progress) -> Blocks {
     let subjects = progress.subjects.iter().enumerate().map(|(place, subject)| {
         let decided = progress.decided_on.get(place).map(|decided| &decided.version);
         [
@@ -43,7 +43,21 @@ fn setting(records: &Records, progress: &Progress) -> Blocks {
             Cell::optional(person.minutes),
         ]
     });
+    let decided = progress
+        .decided
+        .into_iter()
+        .flat_map(|(by, at)| [Cell::time(at), Cell::plain(format!("by {}", records.glossary.name(by)))]);
     vec![
+        Block::facts([
+            Fact::new("Type", [Cell::plain(if review.walkthrough { "Walkthrough" } else { "Inspection" })]),
+            Fact::new("Phase", [Cell::label(Some(progress.phase()))]),
+            Fact::new(
+                "Meeting",
+                (progress.phase() > Phase::Meeting)
+                    .then(|| Cell::plain(format!("{} minutes", progress.meeting_minutes))),
+            ),
+            Fact::new("Decided", decided),
+        ]),
         Block::table("Reviewed", &["Subject", "Read at", "Decided at"], subjects),
         Block::table("Taking part", &["Name", "Role", "Perspective", "Minutes of preparation"], people),
         Block::table(

@@ -1,7 +1,7 @@
 //! Who may do what in a review, and when. It is pure.
 
 use super::Action;
-use super::progress::{Decision, Duty, Finding, Phase, Progress};
+use super::progress::{Decision, Duty, Event, Finding, Phase, Progress};
 use crate::error::{Error, Result};
 use crate::kinds::Severity;
 use crate::text::counted;
@@ -41,6 +41,11 @@ impl Actor {
         self.role(progress) == Some(Duty::Author) || self.leads(progress)
     }
 
+    /// An author never turns their own work into evidence.
+    pub fn vouches(&self, progress: &Progress) -> bool {
+        self.role(progress).map_or(self.manages, |role| role != Duty::Author)
+    }
+
     /// What waits for them, if anything.
     pub fn duty(&self, progress: &Progress) -> Option<&'static str> {
         let (me, leader) =
@@ -78,6 +83,34 @@ pub fn entry_check(progress: &Progress, is_walkthrough: bool) -> Vec<(&'static s
     all
 }
 
+/// Once a review has begun, its authors are fixed and its entry check must go on holding.
+pub fn check_team(progress: &Progress, is_walkthrough: bool, event: &Event) -> Result<()> {
+    let mut after = progress.clone();
+    after.apply(0, event.clone());
+    let authors = |progress: &Progress| {
+        Vec::from_iter(
+            progress.people.iter().filter(|person| person.role == Duty::Author).map(|person| person.id),
+        )
+    };
+    match progress.phase() {
+        Phase::Planning => Ok(()),
+        _ if authors(&after) != authors(progress) => {
+            Err(Error::Conflict("Who its authors are is fixed by the entry check.".into()))
+        }
+        Phase::Meeting | Phase::Rework | Phase::FollowUp if matches!(event, Event::Dismissed(_)) => {
+            Err(Error::Conflict("Those who came to the meeting stay on its record.".into()))
+        }
+        _ => require_entry(&after, is_walkthrough),
+    }
+}
+
+fn require_entry(progress: &Progress, is_walkthrough: bool) -> Result<()> {
+    let unmet = entry_check(progress, is_walkthrough).into_iter().find(|(_, holds)| !holds);
+    unmet.map_or(Ok(()), |(condition, _)| {
+        Err(Error::Conflict(format!("The entry check asks: {}.", crate::text::fold(condition))))
+    })
+}
+
 pub fn check(progress: &Progress, actor: &Actor, action: &Action) -> Result<()> {
     use Action::*;
     use Phase::*;
@@ -88,7 +121,7 @@ pub fn check(progress: &Progress, actor: &Actor, action: &Action) -> Result<()> 
     let reworks = (actor.reworks(progress), "Only its author, or whoever leads it, can do this.");
     let (phases, (may, otherwise)): (&[Phase], _) = match action {
         Include { .. } | Exclude { .. } | Begin { .. } => (&[Planning], leads),
-        Appoint { .. } => (&[Planning, Preparation], leads),
+        Appoint { .. } => (&[Planning, Preparation, Meeting, Rework, FollowUp], leads),
         Note { .. } => (&[Preparation, Meeting], reviews),
         Retract { .. } | Prepared { .. } => (&[Preparation], reviews),
         Meet => (&[Preparation], leads),
@@ -98,7 +131,13 @@ pub fn check(progress: &Progress, actor: &Actor, action: &Action) -> Result<()> 
         Raise { .. } => (&[Meeting, Rework, FollowUp, Decided], reworks),
         Reworked { .. } => (&[Rework], reworks),
         Decide { .. } => (&[Rework, FollowUp], leads),
-        Record { .. } => (&[Decided], leads),
+        Record { .. } => (
+            &[Decided],
+            (
+                actor.vouches(progress),
+                "Only one of its reviewers, or a manager who is not its author, can do this.",
+            ),
+        ),
     };
     if !phases.contains(&progress.phase()) {
         return Err(Error::Conflict(format!(
@@ -130,14 +169,7 @@ fn fits(progress: &Progress, actor: &Actor, action: &Action) -> Result<()> {
         Action::Exclude { subject } if progress.subjects.iter().all(|known| known.name != *subject) => {
             Err(Error::field("subject", "This is not being reviewed."))
         }
-        Action::Begin { .. } => {
-            match entry_check(progress, actor.in_walkthrough).into_iter().find(|(_, holds)| !holds) {
-                Some((condition, _)) => {
-                    refuse(format!("The entry check asks: {}.", crate::text::fold(condition)))
-                }
-                None => Ok(()),
-            }
-        }
+        Action::Begin { .. } => require_entry(progress, actor.in_walkthrough),
         Action::Note { .. } if progress.findings.len() >= FINDING_LIMIT => {
             Err(Error::TooLarge(format!("A review holds at most {FINDING_LIMIT} findings.")))
         }
@@ -147,9 +179,10 @@ fn fits(progress: &Progress, actor: &Actor, action: &Action) -> Result<()> {
             Err(Error::field("anchor", "Choose one of the review's sections or steps."))
         }
         Action::Meet
-            if progress.people.iter().all(|person| person.minutes.is_none()) && !actor.in_walkthrough =>
+            if !actor.in_walkthrough
+                && progress.people.iter().filter(|person| person.minutes.is_some()).count() < 2 =>
         {
-            refuse("Nobody has finished preparing.".into())
+            refuse("At least two reviewers must have finished preparing.".into())
         }
         Action::Merge { finding, into } if finding == into => {
             Err(Error::field("into", "A finding cannot repeat itself."))

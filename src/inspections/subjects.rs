@@ -12,6 +12,7 @@ use crate::items::{Content, Item, Kind, store};
 use crate::{cases, text};
 
 pub const SUBJECT_LIMIT: usize = 200;
+const ARCHIVED: &str = "archived";
 
 #[derive(Clone, Debug, Serialize, Deserialize, ToSchema)]
 #[schema(as = ReviewSubject)]
@@ -130,22 +131,26 @@ pub async fn as_they_are(db: &mut PgConnection, project: i32, subjects: &[Subjec
         &Vec::from_iter(subjects.iter().filter_map(|subject| Some(subject.item?.0))),
     )
     .await?;
-    let renewed =
-        |subject: &Subject| match items.iter().find(|item| subject.item.is_some_and(|(id, _)| id == item.id))
-        {
-            Some(item) if !item.archived => Subject::of_item(item),
-            _ => Ok(subject.clone()),
-        };
+    let renewed = |subject: &Subject| match items
+        .iter()
+        .find(|item| subject.item.is_some_and(|(id, _)| id == item.id))
+    {
+        Some(item) if !item.archived => Subject::of_item(item),
+        Some(item) => {
+            Ok(Subject { version: ARCHIVED.into(), item: Some((item.id, item.revision)), ..subject.clone() })
+        }
+        None => Ok(subject.clone()),
+    };
     subjects.iter().map(renewed).collect()
 }
 
-/// The names of those that are no longer at these revisions.
+/// The names of those that are archived, or no longer at these revisions.
 pub async fn changed(db: &mut PgConnection, project: i32, subjects: &[Subject]) -> Result<Vec<String>> {
     let now = as_they_are(db, project, subjects).await?;
     Ok(now
         .into_iter()
         .zip(subjects)
-        .filter(|(now, then)| now.item != then.item)
+        .filter(|(now, then)| now.version != then.version || now.version == ARCHIVED)
         .map(|(now, _)| now.name)
         .collect())
 }

@@ -43,6 +43,7 @@ pub async fn set_within(change: &mut Change<'_>, items: &[&Reference], archived:
     .execute(change.db())
     .await?;
     record(change, "item", &ids, archived).await?;
+    change.unsettles(ids.iter().copied().filter(|_| archived));
     if items.iter().any(|item| graph::holds(item.kind)) {
         change.alters_graph();
     }

@@ -54,7 +54,11 @@ pub fn frame(access: &Access, item: &Item) -> Frame {
     Frame::new(
         access,
         &format!("{} {}", item.key, text::cut_middle(item.title(), 100, "…")),
-        &format!("/{}", item.kind.collection()),
+        &if item.kind == Kind::Inspection {
+            "/reviews".into()
+        } else {
+            format!("/{}", item.kind.collection())
+        },
     )
 }
 

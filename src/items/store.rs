@@ -167,6 +167,7 @@ pub async fn revise(
     )
     .execute(change.db())
     .await?;
+    change.unsettles(edits.iter().filter(|_| weight == Weight::Substantive).map(|(item, _)| item.id));
     let revisions: Vec<_> =
         edits.iter().map(|(item, content)| (item.id, item.revision + 1, content)).collect();
     insert_revisions(change, kind, &revisions, weight).await

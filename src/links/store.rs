@@ -40,13 +40,13 @@ pub async fn end(change: &mut Change<'_>, relation: &str, pairs: &[(i32, i32)]) 
     Ok(ended.execute(change.db()).await?.rows_affected())
 }
 
-/// Gives new items, numbered from `first`, the links that start at these, other than `related`.
+/// Gives new items, numbered from `first`, the links that start at these, other than `related` and a review's `rests_on`.
 pub async fn copy(change: &mut Change<'_>, originals: &[i32], first: i32) -> Result<()> {
     change.alters_graph();
     sqlx::query!(
         "INSERT INTO links (project_id, source, relation, target, since)
          SELECT $1, $3::integer + place - 1, relation, target, $4 FROM unnest($2::integer[]) WITH ORDINALITY AS original (id, place)
-         JOIN links ON project_id = $1 AND source = original.id AND relation <> 'related' AND until IS NULL",
+         JOIN links ON project_id = $1 AND source = original.id AND relation NOT IN ('related', 'rests_on') AND until IS NULL",
         change.project_id(),
         originals,
         first,

@@ -4,45 +4,41 @@ use crate::accounts::User;
 use crate::projects::{Access, Project, Role};
 
 /// A project's menu: groups of labels and paths.
-const MENU: [(&str, &[(&str, &str)]); 5] = [
-    ("", &[("Overview", ""), ("My work", "/work"), ("Inbox", "/inbox")]),
+const MENU: [(&str, &[(&str, &str)]); 4] = [
+    ("", &[("Overview", ""), ("My work", "/work")]),
     (
         "Specify",
         &[
             ("Requirements", "/requirements"),
             ("Cases", "/cases"),
-            ("Shared steps", "/shared_steps"),
             ("Designs", "/designs"),
             ("Procedures", "/procedures"),
         ],
     ),
-    (
-        "Test",
-        &[
-            ("Plans", "/plans"),
-            ("Builds", "/builds"),
-            ("Transmittals", "/transmittals"),
-            ("Runs", "/runs"),
-            ("Incidents", "/incidents"),
-        ],
-    ),
+    ("Test", &[("Plans", "/plans"), ("Builds", "/builds"), ("Runs", "/runs"), ("Incidents", "/incidents")]),
     (
         "Assess",
         &[
             ("Matrix", "/matrix"),
-            ("Insights", "/insights"),
-            ("Test health", "/health"),
-            ("Code coverage", "/code"),
-            ("Baselines", "/baselines"),
-            ("Reports", "/summaries"),
             ("Reviews", "/reviews"),
-            ("Audit trail", "/changes"),
+            ("Reports", "/summaries"),
+            ("Insights", "/insights"),
         ],
     ),
-    (
-        "Project",
-        &[("Import results", "/imports"), ("Integrations", "/integrations"), ("Settings", "/settings")],
-    ),
+];
+
+/// What is folded away below it.
+const MORE: [(&str, &str); 10] = [
+    ("Inbox", "/inbox"),
+    ("Shared steps", "/shared_steps"),
+    ("Transmittals", "/transmittals"),
+    ("Test health", "/health"),
+    ("Code coverage", "/code"),
+    ("Baselines", "/baselines"),
+    ("Audit trail", "/changes"),
+    ("Import results", "/imports"),
+    ("Integrations", "/integrations"),
+    ("Settings", "/settings"),
 ];
 
 #[derive(Default)]
@@ -83,6 +79,14 @@ impl Frame {
 
     pub fn menu(&self) -> &'static [(&'static str, &'static [(&'static str, &'static str)])] {
         &MENU
+    }
+
+    pub fn more(&self) -> &'static [(&'static str, &'static str)] {
+        &MORE
+    }
+
+    pub fn is_in_more(&self) -> bool {
+        MORE.iter().any(|(_, path)| *path == self.section)
     }
 
     pub fn asset(&self, path: &str) -> String {

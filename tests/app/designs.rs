@@ -119,21 +119,40 @@ fn cases_that_the_model_loses_are_archived_unless_edited_and_come_back_with_thei
     world.delete("/cases/TC-1/verifies/R");
     world.edit(
         "/designs/D",
-        json!({"model": TABLE.replace("no | yes | 2.00\nno | no | 4.50", "no | yes, no | 4.50")}),
+        json!({"model": TABLE.replace("no | yes | 2.00\nno | no | 4.50", "values Member: yes, no\nvalues Large: yes, no")}),
     );
+    assert_eq!(generate(&world, json!({})), ["unchanged TC-1", "released TC-2", "archived TC-3"]);
     assert_eq!(
-        generate(&world, json!({})),
-        ["unchanged TC-1", "created TC-4", "released TC-2", "archived TC-3"]
+        (world.column("/cases?q=requirement:R", "key"), generate(&world, json!({}))),
+        (vec!["TC-2".into()], vec!["unchanged TC-1".into()])
     );
-    assert_eq!(world.column("/cases?q=requirement:R", "key"), ["TC-2", "TC-4"]);
-    assert_eq!(generate(&world, json!({})), ["unchanged TC-1", "unchanged TC-4"]);
+    assert_eq!(world.get("/designs/D/coverage")["warnings"].as_array().unwrap().len(), 1, "its gaps");
     world.delete("/cases/TC-1");
     world.edit("/designs/D", json!({"model": TABLE}));
-    assert_eq!(
-        generate(&world, json!({})),
-        ["declined TC-1", "unchanged TC-2", "restored TC-3", "archived TC-4"]
-    );
+    assert_eq!(generate(&world, json!({})), ["declined TC-1", "unchanged TC-2", "restored TC-3"]);
     assert_eq!(world.column("/cases", "key"), ["TC-2", "TC-3"]);
+}
+
+#[test]
+fn a_rename_in_the_model_keeps_each_key_and_its_failure() {
+    let world = with_design("decision_table", &format!("\u{feff}{TABLE}"));
+    generate(&world, json!({}));
+    world.record(&text(&world.post("/designs/D/runs", json!({}))["key"]), "TC-2", "failed");
+    world.edit("/designs/D", json!({"model": TABLE.replace("Member", "Is a member")}));
+    assert_eq!(generate(&world, json!({})), ["updated TC-1", "updated TC-2", "updated TC-3"]);
+    assert_eq!(
+        (goals(&world, ""), generate(&world, json!({}))[1].as_str()),
+        ("failed 1, not_run 2".into(), "unchanged TC-2")
+    );
+}
+
+#[test]
+fn a_data_sets_values_reach_the_tester_as_they_were_typed() {
+    let world =
+        with_design("combinations", "# do: Open {Path}\n# expect: It opens\nPath: C:\\tmp\\*.*\nMode: a");
+    generate(&world, json!({}));
+    let run = text(&world.post("/designs/D/runs", json!({}))["key"]);
+    assert!(world.pages().get(&format!("/runs/{run}")).contains("Open <code>C:\\tmp\\*.*</code>"));
 }
 
 #[test]
@@ -191,6 +210,10 @@ fn combinations_are_a_data_set_that_is_covered_row_by_row_or_a_plans_environment
         );
     }
     assert_eq!(goals(&world, "1"), "failed 1, not_run 1, passed 1");
+    let mut edited = rows.clone();
+    edited[1][1] = json!("another");
+    world.edit("/cases/TC-1", json!({"data": edited, "editorial": true}));
+    assert_eq!(goals(&world, "1"), "failed 1, not_run 1, uncovered 1");
     world.put("/designs/D/environments");
     assert_eq!(world.get("/plans/P")["environments"].as_array().unwrap().len(), 3);
 }

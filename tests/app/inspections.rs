@@ -96,7 +96,16 @@ fn findings_are_hidden_from_everyone_else_until_the_meeting() {
     let my_work =
         |api: &Api| Api { base: world.admin.base.clone(), ..api.clone() }.column("/me/work", "detail");
     assert_eq!((my_work(&reviewers[1]), my_work(&author).len()), (vec!["Prepare".into()], 0));
-    refuse(&reviewers[0], "meet", json!({}), 409, "Nobody has finished");
+    act(&reviewers[0], "prepared", json!({"minutes": 30}));
+    refuse(&reviewers[0], "meet", json!({}), 409, "At least two reviewers");
+    refuse(
+        &reviewers[0],
+        "appoint",
+        json!({"person": "me", "role": "inspector"}),
+        409,
+        "one person moderates",
+    );
+    refuse(&reviewers[0], "appoint", json!({"person": "author@example.test"}), 409, "authors are is fixed");
     let before = world.instant();
     act(&reviewers[1], "prepared", json!({"minutes": 30}));
     refuse(&author, "meet", json!({}), 403, "Only whoever leads");
@@ -150,6 +159,9 @@ fn an_inspection_goes_from_merged_findings_to_rates_a_decision_and_a_verdict() {
 
     world.add("cases", "TESTED", json!({}));
     refuse(moderator, "record", json!({"case": "TESTED"}), 422, "verified by test");
+    refuse(moderator, "record", json!({"case": "C"}), 409, "is still open");
+    world.edit(&format!("/incidents/{incident}"), json!({"status": "closed"}));
+    refuse(&author, "record", json!({"case": "C"}), 403, "not its author");
     act(moderator, "record", json!({"case": "C", "build": "1"}));
     assert_eq!(world.verdicts("plan=P&build=1")["R"], "passed");
     let hours = world.get("/insights/cost?plan=P")["panels"]["cost_of_quality"]["figures"]["hours"].clone();
@@ -160,19 +172,92 @@ fn an_inspection_goes_from_merged_findings_to_rates_a_decision_and_a_verdict() {
     );
     let printed = crate::files::pdf_pages(&world, "/inspections/I/document?format=pdf").concat();
     assert!(
-        ["Accept after rework", "Repeats 1", "17 person-hours", "revision 2", &incident]
-            .iter()
-            .all(|words| printed.contains(words)),
+        [
+            "Accept after rework",
+            "by mod",
+            "120 minutes",
+            "Repeats 1",
+            "17 person-hours",
+            "revision 2",
+            &incident
+        ]
+        .iter()
+        .all(|words| printed.contains(words)),
         "{printed}"
     );
     world.edit("/requirements/R", json!({"text": "Changed later"}));
-    refuse(moderator, "record", json!({"case": "C", "build": "2"}), 409, "R changed after being accepted");
+    refuse(moderator, "record", json!({"case": "C", "build": "2"}), 409, "R, C changed after being accepted");
+}
+
+/// Another inspection by the same team, in which nothing is found.
+fn inspect(team: &Team, key: &str, subject: &str, decision: &str) -> impl Fn(Value) -> Reply + use<> {
+    team.world.add("inspections", key, json!({}));
+    let (path, moderator) = (format!("/inspections/{key}/progress"), team.reviewers[0].clone());
+    moderator.post(&path, json!({"action": "include", "keys": [subject]}));
+    for (name, role) in [("author", "author"), ("mod", "moderator"), ("one", "inspector")] {
+        moderator.post(
+            &path,
+            json!({"action": "appoint", "person": format!("{name}@example.test"), "role": role}),
+        );
+    }
+    moderator.post(&path, json!({"action": "begin"}));
+    team.reviewers[..2]
+        .iter()
+        .for_each(|reviewer| drop(reviewer.post(&path, json!({"action": "prepared", "minutes": 5}))));
+    for action in [
+        json!({"action": "meet"}),
+        json!({"action": "adjourn", "minutes": 5}),
+        json!({"action": "decide", "decision": decision}),
+    ] {
+        moderator.post(&path, action);
+    }
+    move |action| moderator.call("POST", &path, action)
+}
+
+#[test]
+fn a_pass_from_a_review_turns_stale_when_its_subject_changes_is_archived_or_must_be_inspected_again() {
+    let team = begun();
+    let (world, record) = (&team.world, json!({"action": "record", "case": "C"}));
+    world.add("designs", "D", json!({}));
+    let spoilers: [&dyn Fn(); 3] = [
+        &|| drop(world.edit("/designs/D", json!({"text": "Changed"}))),
+        &|| drop(inspect(&team, "AGAIN", "D", "reinspect")),
+        &|| world.delete("/designs/D"),
+    ];
+    for (number, spoil) in spoilers.into_iter().enumerate() {
+        let act = inspect(&team, &format!("I{number}"), "D", "accept");
+        act(record.clone()).ok();
+        world.edit("/cases/C", json!({"tags": [format!("t{number}")]}));
+        assert_eq!(world.verdicts("")["R"], "passed");
+        spoil();
+        assert_eq!(world.verdicts("")["R"], "stale");
+        act(record.clone()).refused(409, "no longer speaks");
+    }
+    assert!(world.column("/cases/C/comments", "text")[0].contains("the review of D"));
+}
+
+#[test]
+fn thin_overlap_gives_no_comfort_and_a_moderator_can_be_replaced() {
+    let Team { world, reviewers, .. } = begun();
+    for (reviewer, count) in reviewers[..2].iter().zip([6, 1]) {
+        (0..count).for_each(|_| {
+            drop(act(reviewer, "note", json!({"anchor": "R: Text", "severity": "minor", "text": "Odd"})))
+        });
+        act(reviewer, "prepared", json!({"minutes": 30}));
+    }
+    act(&reviewers[0], "meet", json!({}));
+    let measures = act(&reviewers[0], "merge", json!({"finding": 7, "into": 1}))["measures"].clone();
+    assert!(measures["yield"].is_null() && text(&measures["advice"]).contains("too little overlap"));
+    act(&reviewers[0], "adjourn", json!({"minutes": 30}));
+    act(&world, "appoint", json!({"person": "two@example.test", "role": "moderator"}));
+    refuse(&reviewers[0], "decide", json!({"decision": "accept"}), 403, "Only whoever leads");
+    refuse(&reviewers[2], "decide", json!({"decision": "accept"}), 422, "Say why");
 }
 
 #[test]
 fn a_walkthrough_is_led_by_its_author_and_can_be_of_a_file_or_an_outside_address() {
     let world = World::new();
-    world.member("reader", "tester");
+    let reader = world.member("reader", "tester").0;
     world.member("viewer", "viewer");
     world.add("inspections", "I", json!({"walkthrough": true}));
     world.upload("/inspections/I/attachments?filename=drawing.txt", "a").ok();
@@ -205,7 +290,7 @@ fn a_walkthrough_is_led_by_its_author_and_can_be_of_a_file_or_an_outside_address
         ],
         [&Value::Null; 3]
     );
-    refuse(&world, "record", json!({"case": "C"}), 409, "Only an accepted review");
+    refuse(&reader, "record", json!({"case": "C"}), 409, "Only an accepted review");
 }
 
 #[test]

@@ -17,6 +17,16 @@ fn the_example_gives_cases_and_a_diagram() {
 }
 
 #[test]
+fn dont_cares_do_not_hide_the_cause_under_test() {
+    let worked = work(&format!("{HEAD}cause c\nx = a and b and c\notherwise: O")).unwrap();
+    let absent = |step: &str| step.lines().filter_map(|line| line.strip_suffix(": no")).join("");
+    assert_eq!(
+        worked.cases.iter().map(|case| absent(&case.steps[0].0)).sorted().collect_vec(),
+        ["", "a", "b", "c"]
+    );
+}
+
+#[test]
 fn a_cause_that_makes_no_difference_is_a_dont_care() {
     let worked = work(&format!("{HEAD}cause c\nX = b AND NOT c or c and not b\notherwise: O")).unwrap();
     assert_eq!(worked.tables[0].rows.iter().map(|row| &row[1]).collect_vec(), ["-"; 4]);

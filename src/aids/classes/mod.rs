@@ -17,7 +17,7 @@ use self::partition::Partition;
 use super::decisions::script::excess;
 use super::worked::Worked;
 use crate::error::Result;
-use crate::text::counted;
+use crate::text::{counted, quoted};
 
 pub const EXAMPLE: &str = include_str!("example.txt");
 pub const HELP: &str = include_str!("help.md");
@@ -50,6 +50,7 @@ pub fn work(model: &str) -> Result<Worked> {
         "The valid values fit in {}, and the invalid ones take {single}.",
         counted(packed, "case")
     ));
+    warn_of_mixed_results(&inputs, &mut worked);
     worked.tabulate(
         "Classes",
         ["Input", "Class", "Valid", "Values", "Result"],
@@ -67,6 +68,19 @@ pub fn work(model: &str) -> Result<Worked> {
     }
     worked.goals = packing.goals.into_iter().collect();
     Ok(worked)
+}
+
+fn warn_of_mixed_results(inputs: &[Partition], worked: &mut Worked) {
+    let deciding =
+        inputs.iter().filter(|input| input.classes.iter().any(|it| it.valid && !it.outcome.is_empty()));
+    let names = deciding.map(|input| quoted(&input.name)).collect_vec();
+    if names.len() > 1 {
+        worked.warn(format!(
+            "Valid classes of several inputs have their own results: {}. A step expects them together, even if \
+             they contradict each other. If the result depends on several inputs, use a decision table.",
+            names.join(", ")
+        ));
+    }
 }
 
 fn class_rows(input: &Partition) -> impl Iterator<Item = [String; 5]> {

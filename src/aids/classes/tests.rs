@@ -25,6 +25,14 @@ fn the_example_gives_cases_with_the_models_results() {
 }
 
 #[test]
+fn results_on_valid_classes_of_several_inputs_are_warned_of() {
+    let warning = |model: &str| work(model).unwrap().remarks.into_iter().find(|remark| remark.warns);
+    let text = warning("Age: integer 0 to 17 -> Refused\nPlan: set\ngold -> Accepted").unwrap().text;
+    assert!(text.contains("“Age”, “Plan”") && text.contains("decision table"));
+    assert!(warning(EXAMPLE).is_none());
+}
+
+#[test]
 fn each_kind_has_its_own_neighbours() {
     assert_eq!(values("A: decimal 0.1 to 0.30"), ["0.10, 0.11, 0.29, 0.30", "0.09", "0.31"]);
     assert_eq!(values("A: DATE\r\n2032-03-01 or later"), ["2032-03-01, 2032-03-02", "2032-02-29"]);

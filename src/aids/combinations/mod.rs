@@ -37,6 +37,7 @@ pub const HELP: &str = r#"The model is a PICT file.
 - `# title:` names the case, and `# given:` says what must hold first.
 - `# do: Print {Size} pages` and `# expect: The price is {$Price}` make a step.
 - `# refused:` after a step says what happens there to a row with an invalid value.
+- Any other line that starts with `#` is a comment.
 "#;
 
 const MAX_REMARKS: usize = 20;

@@ -38,15 +38,21 @@ impl<'a> Settings<'a> {
             let Some(text) = text.trim().strip_prefix('#') else { continue };
             let line = Line { number, text };
             let setting = |name| line.setting(name).filter(|value| !value.is_empty());
-            let no_step = || line.fault("Put a “# do:” line before this one.");
+            let mut pass_over =
+                |cause| worked.warn(format!("Line {number}: {cause}, so this is only a comment."));
             if let Some(strength) = setting("strength") {
                 let most = inputs.min(MAX_STRENGTH);
-                let strength = strength.parse().ok().filter(|strength| (1..=most).contains(strength));
-                settings.strength =
-                    strength.ok_or_else(|| line.fault(format!("The strength must be from 1 to {most}.")))?;
+                match strength.parse() {
+                    Ok(strength) if (1..=most).contains(&strength) => settings.strength = strength,
+                    Ok(_) => return Err(line.fault(format!("The strength must be from 1 to {most}."))),
+                    Err(_) => pass_over("The strength is not a whole number"),
+                }
                 continue;
             } else if let Some(seed) = setting("seed") {
-                settings.seed = seed.parse().map_err(|_| line.fault("The seed must be a whole number."))?;
+                match seed.parse() {
+                    Ok(seed) => settings.seed = seed,
+                    Err(_) => pass_over("The seed is not a whole number"),
+                }
                 continue;
             } else if let Some(title) = setting("title") {
                 settings.title = title;
@@ -55,10 +61,16 @@ impl<'a> Settings<'a> {
                 settings.given.push(given);
             } else if let Some(action) = setting("do") {
                 settings.steps.push(Step { line: number, action, ..Step::default() });
-            } else if let Some(expected) = setting("expect") {
-                settings.steps.last_mut().ok_or_else(no_step)?.expected.push(expected);
-            } else if let Some(refused) = setting("refused") {
-                settings.steps.last_mut().ok_or_else(no_step)?.refused.push(refused);
+            } else if let Some(result) = setting("expect").or_else(|| setting("refused")) {
+                let Some(step) = settings.steps.last_mut() else {
+                    pass_over("No “# do:” line comes before it");
+                    continue;
+                };
+                if setting("expect").is_some() {
+                    step.expected.push(result)
+                } else {
+                    step.refused.push(result)
+                }
             } else {
                 continue;
             }

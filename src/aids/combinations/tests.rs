@@ -27,6 +27,20 @@ fn the_example_gives_a_case_for_valid_rows_and_one_for_refused_rows() {
 }
 
 #[test]
+fn a_comment_that_only_looks_like_a_setting_is_warned_of() {
+    for comment in ["seed: see file", "strength: high", "expect: trouble", "refused: by Ann"] {
+        let worked = work(&format!("A: 1, 2\n# {comment}")).unwrap();
+        assert_eq!(worked.figures["rows"], 2);
+        assert!(
+            worked
+                .remarks
+                .iter()
+                .any(|it| it.warns && it.text.starts_with("Line 2") && it.text.ends_with("comment."))
+        );
+    }
+}
+
+#[test]
 fn constraints_allow_what_they_say() {
     for (constraint, allowed) in [
         ("[n] > 9;", "10 / Ab,10 / b"),
@@ -101,7 +115,6 @@ fn faults_name_their_line() {
         ("[A] < \"x\";", "< cannot compare"),
         ("IF [A] = 1;", "Follow the condition"),
         ("# strength: 2", "The strength must be"),
-        ("# expect: Done", "Put a “# do:”"),
         (&"(".repeat(10_000), "Brackets and NOT"),
     ] {
         let refusal = work(&format!("A: 1, 2\n{line}")).unwrap_err().to_string();

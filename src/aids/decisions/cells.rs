@@ -4,6 +4,8 @@ use std::fmt::Display;
 
 use itertools::Itertools;
 
+use super::columns::truth;
+use super::layout;
 use super::script::{MAX_PHRASE, after};
 use crate::aids::source::{self, Line};
 use crate::error::{Error, Result};
@@ -28,6 +30,14 @@ impl Cell<'_> {
         self.text.chars().all(|mark| "-–—*".contains(mark))
     }
 
+    pub fn is_tick(self) -> bool {
+        self.is_any_of(&["x", "✓", "✔"])
+    }
+
+    pub fn forbids(self) -> bool {
+        self.is_any_of(&["impossible", "forbidden"])
+    }
+
     pub fn is_any_of(self, words: &[&str]) -> bool {
         words.iter().any(|word| self.text.eq_ignore_ascii_case(word))
     }
@@ -43,7 +53,7 @@ pub struct Cells<'a> {
     pub turned: bool,
 }
 
-pub fn read<'a>(lines: &[Line<'a>]) -> Result<Cells<'a>> {
+pub fn read<'a>(lines: &[Line<'a>], comments: &[Line]) -> Result<Cells<'a>> {
     let Some(first) = lines.first() else {
         return Err(source::fault("Write a table, starting with headings such as “Member | then Discount”."));
     };
@@ -54,10 +64,9 @@ pub fn read<'a>(lines: &[Line<'a>]) -> Result<Cells<'a>> {
     rows.retain(|row| !row.iter().all(|cell| cell.text.chars().all(|mark| "-:".contains(mark))));
     let is_then = |cell: &Cell| after("then", cell.text).is_some();
     let across = rows.first().and_then(|row| row.iter().position(is_then));
-    let Some(then) = across.or_else(|| rows.iter().position(|row| is_then(&row[0]))) else {
-        return Err(
-            first.fault("Start the heading of the first action with “then”, as in “Member | then Discount”.")
-        );
+    let down = || layout::take_sections(&mut rows).or_else(|| rows.iter().position(|row| is_then(&row[0])));
+    let Some(then) = across.or_else(down) else {
+        return Err(layout::no_actions(*first, &rows, comments));
     };
     let turned = across.is_none();
     let width = if turned && tabs { rows.iter().map(Vec::len).max().unwrap_or(0) } else { rows[0].len() };
@@ -78,7 +87,25 @@ pub fn read<'a>(lines: &[Line<'a>]) -> Result<Cells<'a>> {
     if turned {
         rows = (0..width).map(|column| rows.iter().map(|row| row[column]).collect()).collect();
     }
-    Ok(Cells { headings: rows.remove(0), rules: rows, then, turned })
+    let mut cells = Cells { headings: rows.remove(0), rules: rows, then, turned };
+    cells.tick_answers();
+    Ok(cells)
+}
+
+impl Cells<'_> {
+    /// Under a named action that has no other results, yes is a tick and no is none.
+    fn tick_answers(&mut self) {
+        let is_answer =
+            |cell: Cell| cell.is_blank() || cell.is_tick() || cell.forbids() || truth(cell.text).is_some();
+        for (at, heading) in self.headings.iter().enumerate().skip(self.then) {
+            let is_named = !after("then", heading.text).unwrap_or(heading.text).is_empty();
+            if is_named && self.rules.iter().all(|rule| is_answer(rule[at])) {
+                for cell in self.rules.iter_mut().map(|rule| &mut rule[at]) {
+                    cell.text = truth(cell.text).map_or(cell.text, |answer| ["", "x"][answer]);
+                }
+            }
+        }
+    }
 }
 
 fn split<'a>(line: Line<'a>, tabs: bool, first: &str) -> Result<Vec<Cell<'a>>> {

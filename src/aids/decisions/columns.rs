@@ -52,7 +52,38 @@ fn named<'a>(cell: &Cell<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
     entries(if cell.is_blank() || cell.is_any_of(&["any"]) { "" } else { cell.text })
 }
 
-fn truth(value: &str) -> Option<usize> {
+/// Such as "<18", "1-5", "65+" or "over 70".
+pub fn is_like_a_range(value: &str) -> bool {
+    let value = key(value);
+    let number =
+        |text: &str| text.trim().trim_matches(['$', '€', '£', '%']).replace(',', "").parse::<f64>().ok();
+    let spans = |mark: &&str| {
+        let ends = value
+            .split_once(mark)
+            .and_then(|(low, high)| number(low).zip(number(high.split_whitespace().next()?)));
+        ends.is_some_and(|(low, high)| low < high)
+    };
+    let starts = [
+        "under ",
+        "over ",
+        "below ",
+        "above ",
+        "up to ",
+        "at least ",
+        "at most ",
+        "less than ",
+        "more than ",
+    ];
+    let open = value.contains(['<', '>', '≤', '≥'])
+        || starts.iter().any(|start| value.starts_with(start))
+        || ["+", " or more", " or less"]
+            .iter()
+            .filter_map(|end| value.strip_suffix(end))
+            .any(|rest| number(rest).is_some());
+    open && value.contains(|mark: char| mark.is_ascii_digit()) || ["-", "–", "..", " to "].iter().any(spans)
+}
+
+pub fn truth(value: &str) -> Option<usize> {
     [["n", "no", "f", "false"], ["y", "yes", "t", "true"]]
         .iter()
         .position(|words| words.contains(&&*key(value)))

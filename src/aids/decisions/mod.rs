@@ -2,6 +2,7 @@
 
 mod cells;
 mod columns;
+mod layout;
 mod mcdc;
 mod review;
 pub(super) mod script;
@@ -23,7 +24,8 @@ pub const EXAMPLE: &str = include_str!("example.txt");
 pub const HELP: &str = include_str!("help.md");
 
 pub fn work(model: &str) -> Result<Worked> {
-    let table = table::read(model)?;
+    let mut notes = Worked::default();
+    let table = table::read(model, &mut notes)?;
     let sizes = table.conditions.iter().map(|condition| condition.values.len());
     let space = Space::new(sizes.collect()).map_err(source::fault)?;
     let findings = findings::examine(&space, &table.rules, &table.forbidden).map_err(source::fault)?;
@@ -45,6 +47,7 @@ pub fn work(model: &str) -> Result<Worked> {
     let mut worked = Worked::default();
     let review = Review { logic: &logic, rules: &table.rules, places: &table.places, findings: &findings };
     review.report(&mut worked);
+    worked.remarks.extend(notes.remarks);
     for name in table.unused {
         worked.warn(format!("No rule gives {} a value, so it is left out.", quoted(&name)));
     }

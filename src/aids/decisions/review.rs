@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use serde_json::json;
 
+use super::columns::is_like_a_range;
 use super::suite::Logic;
 use crate::aids::worked::{CASE_LIMIT, Worked};
 use crate::methods::decisions::findings::{Finding, Rule};
 use crate::methods::decisions::reduction::reduce;
 use crate::methods::decisions::space::Pattern;
-use crate::text::counted;
+use crate::text::{counted, quoted};
 
 pub struct Review<'a> {
     pub logic: &'a Logic,
@@ -32,9 +33,21 @@ impl Review<'_> {
         });
         let [combinations, gaps, clashes, repeats] =
             [combinations, uncovered, contradictory, redundant].map(|count| counted(count, "combination"));
-        let verdict =
-            if uncovered + contradictory == 0 { " The table is complete and consistent." } else { "" };
+        let ranged =
+            self.logic.conditions.iter().filter(|it| it.values.iter().any(|value| is_like_a_range(value)));
+        let ranged = ranged.map(|condition| quoted(&condition.name)).join(", ");
+        let verdict = if uncovered + contradictory == 0 && ranged.is_empty() {
+            " The table is complete and consistent."
+        } else {
+            ""
+        };
         worked.say(format!("{} for {combinations}.{verdict}", counted(self.rules.len(), "rule")));
+        if !ranged.is_empty() {
+            worked.warn(format!(
+                "The values of {ranged} look like ranges, but here they are only names, so overlaps and holes \
+                 between them are not checked. Use classes and boundaries for ranges."
+            ));
+        }
         if contradictory > 0 {
             worked.warn(format!("Rules contradict each other in {clashes}."));
             worked.obstacle = self.overlaps(worked, true).map(|rules| {

@@ -7,6 +7,7 @@ use super::script::{Script, excess, key};
 use crate::aids::source::Line;
 use crate::aids::worked::{Generated, Worked};
 use crate::error::Result;
+use crate::methods::decisions::examples;
 use crate::methods::decisions::space::{Pattern, Space};
 use crate::text::counted;
 
@@ -39,7 +40,7 @@ pub struct Condition {
 }
 
 impl Condition {
-    /// "No" is first, so that a case leaves out what its rule does not ask for.
+    /// "No" is first, so that a case leaves out what it does not need.
     pub fn yes_or_no(name: &str, text: &str) -> Self {
         Self { name: name.into(), text: text.into(), values: vec!["no".into(), "yes".into()] }
     }
@@ -66,7 +67,7 @@ pub struct Logic {
 }
 
 impl Logic {
-    /// Takes each rule with the combination that is to try it.
+    /// Takes each rule with a permitted combination that it matches, which is tried unless another shows more.
     pub fn generate(&self, rules: &[(Pattern, usize)], worked: &mut Worked) {
         worked.goal_noun = if self.settings.mcdc { "MC/DC goal" } else { "rule" };
         if worked.obstacle.is_some() {
@@ -81,8 +82,9 @@ impl Logic {
         if worked.obstacle.is_some() {
             return;
         }
-        for (&when, &example) in &rules {
-            let covers = rules.keys().positions(|rule| self.space.matches(rule, example)).collect();
+        let rules = rules.into_iter().collect_vec();
+        for (&(when, _), example) in rules.iter().zip(examples::choose(&self.space, &self.grid, &rules)) {
+            let covers = rules.iter().positions(|(rule, _)| self.space.matches(rule, example)).collect();
             worked.goals.push(self.describe(when));
             worked.cases.push(self.case(when, example, covers));
         }

@@ -6,10 +6,11 @@ use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
 use super::cells::{self, Cell, Cells};
-use super::columns;
 use super::script::{after, entries, key, phrase};
 use super::suite::{Condition, Settings};
+use super::{columns, layout};
 use crate::aids::source::{self, Line};
+use crate::aids::worked::Worked;
 use crate::error::Result;
 use crate::methods::decisions::findings::Rule;
 use crate::methods::decisions::space::Pattern;
@@ -32,8 +33,9 @@ pub struct Table {
     pub outcomes: IndexSet<BTreeSet<usize>>,
 }
 
-pub fn read(model: &str) -> Result<Table> {
-    let (mut table, mut rows, mut declared) = (Table::default(), vec![], Declared::new());
+pub fn read(model: &str, worked: &mut Worked) -> Result<Table> {
+    let (mut table, mut declared) = (Table::default(), Declared::new());
+    let (mut rows, comments) = layout::hashed(model);
     for line in source::lines(model) {
         if let Some((name, values)) = after("values", line.text).and_then(|rest| rest.split_once(':')) {
             let values = entries(values).unique_by(|value| key(value)).map(|value| phrase(line, value));
@@ -44,7 +46,12 @@ pub fn read(model: &str) -> Result<Table> {
             rows.push(line);
         }
     }
-    let cells = cells::read(&rows)?;
+    rows.sort_by_key(|line| line.number);
+    let cells = cells::read(layout::untitled(&rows, worked)?, &comments)?;
+    if cells.turned && !comments.is_empty() {
+        let lines = comments.iter().map(|line| format!("line {}", line.number)).take(10).join(", ");
+        worked.warn(format!("Rows that start with “#” are comments, and are left out: {lines}."));
+    }
     let patterns = table.read_conditions(&cells, declared)?;
     for (row, when) in cells.rules.iter().zip(patterns) {
         table.read_rule(&cells, row, when)?;
@@ -56,7 +63,7 @@ impl Table {
     fn read_conditions(&mut self, cells: &Cells, mut declared: Declared) -> Result<Vec<Pattern>> {
         let (mut patterns, mut names) = (vec![vec![]; cells.rules.len()], BTreeSet::new());
         for (index, &heading) in cells.headings[..cells.then].iter().enumerate() {
-            if index == 0 && heading.is_any_of(&["", "rule", "rules", "conditions"]) {
+            if index == 0 && heading.is_any_of(&["", "#", "rule", "rules", "conditions"]) {
                 continue;
             }
             if heading.text.is_empty() || !names.insert(key(heading.text)) {
@@ -87,7 +94,7 @@ impl Table {
 
     fn read_rule(&mut self, cells: &Cells, row: &[Cell], when: Pattern) -> Result<()> {
         let row_actions = &row[cells.then..];
-        if row_actions.iter().any(|cell| cell.is_any_of(&["impossible", "forbidden"])) {
+        if row_actions.iter().any(|cell| cell.forbids()) {
             self.forbidden.push(when);
             return Ok(());
         }
@@ -96,7 +103,7 @@ impl Table {
             cells.headings[cells.then..].iter().zip(row_actions).filter(|it| !it.1.is_blank())
         {
             let name = after("then", heading.text).unwrap_or(heading.text);
-            let action = match (name, cell.is_any_of(&["x", "✓", "✔"])) {
+            let action = match (name, cell.is_tick()) {
                 ("", true) => return Err(cell.fault("Write what happens here, or in the heading.")),
                 ("", false) => cell.text.into(),
                 (name, true) => name.into(),

@@ -18,6 +18,61 @@ fn the_example_is_sound_and_has_a_case_for_each_rule() {
 }
 
 #[test]
+fn dont_cares_do_not_hide_the_condition_under_test() {
+    let worked =
+        work("A | B | C | then\nn | - | - | stop\ny | n | - | stop\ny | y | n | stop\ny | y | y | go")
+            .unwrap();
+    assert!(worked.cases[0].steps[0].0.ends_with("A: no\nB: yes\nC: yes"));
+    assert!(worked.cases[1].steps[0].0.ends_with("A: yes\nB: no\nC: yes"));
+}
+
+#[test]
+fn values_that_look_like_ranges_are_not_called_complete() {
+    let remarks = |value| work(&format!("Age | then\n{value} | go\nother | stop")).unwrap().remarks;
+    for value in ["<18", ">= 70", "1-5", "1 to 5 kg", "65+", "Under 18"] {
+        let remarks = remarks(value);
+        assert!(!remarks[0].text.contains("complete") && remarks[1].text.contains("only names"), "{value}");
+    }
+    for value in ["18", "-5", "2030-04-01", "A-4", "over the counter"] {
+        assert!(remarks(value)[0].text.contains("complete"), "{value}");
+    }
+}
+
+#[test]
+fn what_surrounds_a_pasted_table_changes_no_case() {
+    let clean = "A | then Go | Stop\ny | x |\nn | | x";
+    for model in [
+        &format!("Our rules, 2030\n{clean}"),
+        "Our rules\t\t\nA\tthen Go\tStop\ny\tY\tN\nn\tno\tyes",
+        "#\tA\tthen Go\tStop\n1\ty\tx\n# 9\ty\t\tx\n2\tn\t\tx",
+        "Our rules\nConditions\tR1\tR2\nA\ty\tn\nActions\t\t\nGo\tx\nStop\t\tx",
+        "\tR1\tR2\nConditions\nA\ty\tn\nActions\nGo\tY\tN\nStop\tN\tY",
+        "Conditions | 1 | 2\nA | y | n\nActions | 1 | 2\nGo | x |\nStop | | x",
+    ] {
+        assert_eq!(work(model).unwrap().cases, work(clean).unwrap().cases, "{model}");
+    }
+    for model in ["# of items\tthen Go\n1\tx", "# of items\t1\nthen Go\tx"] {
+        assert_eq!(work(model).unwrap().cases[0].title, "# of items: 1 → Go");
+    }
+    assert_eq!(work("A | then Go\ny | no\nn | later").unwrap().cases[0].steps[0].1, "Go: no");
+}
+
+#[test]
+fn a_paste_that_cannot_be_read_is_told_why() {
+    for (model, cause) in [
+        ("A,then Go\ny,x", "Line 1: Separate the cells"),
+        ("A;then Go\ny;x", "Line 1: Separate the cells"),
+        ("# items\tthen Go\n1\tx", "Line 1: This starts with “#”"),
+        ("Our rules\t2030\nA\tthen Go\ny\tx", "Line 2, cell 2: The headings must"),
+        ("Conditions\tA\ty\nActions\tGo\tx", "Line 2, cell 1: “Actions”"),
+    ] {
+        assert_refused(work(model), &format!("model: {cause}"));
+    }
+    let remarks = work("A\ty\tn\n# items\t1\t2\nthen\tgo\tstop").unwrap().remarks;
+    assert!(remarks[1].warns && remarks[1].text.ends_with("line 2."));
+}
+
+#[test]
 fn every_layout_gives_the_same_cases() {
     let typed = work("A | B | then Go | Stop\ny | - | x |\nn | 1,000 | | x\nn | 5 | x |").unwrap().cases;
     for model in [
@@ -79,6 +134,12 @@ proptest! {
             prop_assert_eq!(said(&row).iter().map(|&it| actions[it]).join("?"), &*case.steps[0].1);
             prop_assert_eq!(&case.covers[0], &live.iter().positions(|when| fits(when, &row)).collect_vec());
             prop_assert!(case.covers[0].contains(&index));
+            let shown = |row: &[char]| live[index].chars().positions(|cell| cell != '-').filter(|&at| {
+                let mut other = row.to_vec();
+                other[at] = if row[at] == 'p' { 'q' } else { 'p' };
+                permitted.contains(&other) && !said(&other).is_empty() && said(&other) != said(row)
+            }).count();
+            prop_assert_eq!(Some(shown(&row)), permitted.iter().filter(|it| fits(live[index], it)).map(|it| shown(it)).max());
         }
         let moved = work(&format!("{head}{}", rows.rev().join("\n"))).unwrap();
         let texts = |of: Worked| of.cases.into_iter().map(|it| (it.identity, it.title, it.steps)).sorted().collect_vec();

@@ -32,6 +32,8 @@ pub struct Graph {
     pub attributes: Attributes,
     pub nodes: Vec<Node>,
     pub edges: Vec<Edge>,
+    /// The names of the outermost clusters.
+    clusters: Vec<String>,
 }
 
 #[derive(Debug)]
@@ -42,6 +44,7 @@ pub struct Node {
     /// As one line of plain text.
     pub label: Option<String>,
     pub attributes: Attributes,
+    cluster: Option<usize>,
 }
 
 #[derive(Debug)]
@@ -81,6 +84,18 @@ pub fn read(model: &str) -> Result<Graph> {
 }
 
 impl Graph {
+    /// The outermost clusters that hold an edge, and that no edge enters or leaves.
+    pub fn separate_clusters(&self) -> Vec<&str> {
+        let mut separate = BTreeMap::new();
+        for edge in &self.edges {
+            let ends = [edge.from, edge.to].map(|node| self.nodes[node].cluster);
+            for cluster in ends.into_iter().flatten() {
+                *separate.entry(cluster).or_insert(true) &= ends[0] == ends[1];
+            }
+        }
+        separate.into_iter().filter(|it| it.1).map(|it| self.clusters[it.0].as_str()).collect()
+    }
+
     pub fn diagram(&self, ends: Vec<usize>) -> Diagram {
         let nodes = self.nodes.iter().map(|node| node.shown().to_owned()).collect();
         let edges = self.edges.iter().map(|edge| (edge.from, edge.to, edge.label.clone())).collect();

@@ -133,7 +133,16 @@ impl Parser {
                 edge: self.copy(&scope.edge)?,
                 depth: scope.depth + 1,
             };
-            return Ok(self.block(inner)?.into_iter().map(|node| (node, None)).collect());
+            let name = self.tokens.front().map(|token| &token.text);
+            let cluster = name.filter(|name| scope.depth == 0 && name.starts_with("cluster")).cloned();
+            let members = self.block(inner)?;
+            if let Some(name) = cluster {
+                for &node in &members {
+                    self.graph.nodes[node].cluster = Some(self.graph.clusters.len());
+                }
+                self.graph.clusters.push(name);
+            }
+            return Ok(members.into_iter().map(|node| (node, None)).collect());
         }
         let mut nodes = vec![];
         while nodes.is_empty() || self.take(",") {
@@ -165,6 +174,7 @@ impl Parser {
             name: labels::tidy(&name.replace("\\n", " ")),
             line,
             label: None,
+            cluster: None,
             attributes,
         });
         self.by_folded_name.entry(folded).or_insert(next);

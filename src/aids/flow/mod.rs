@@ -22,7 +22,7 @@ use model::Model;
 
 pub const EXAMPLE: &str = include_str!("example.dot");
 pub const HELP: &str = "\
-Write a graph in DOT, or paste one from a tool.
+Write a graph in DOT, or paste one function's graph from a tool.
 
 - `pay [label=\"The form is shown\"]` says what happens at a node. A label that ends in `?` is a question.
 - `pay -> paid [label=\"Pay by card\"]` is an arrow, with the condition or action that leads along it. \

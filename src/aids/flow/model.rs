@@ -19,6 +19,15 @@ pub struct Model {
 impl Model {
     pub fn read(model: &str) -> Result<Self> {
         let dot = dot::read(model)?;
+        if let all @ [first, second, ..] = &dot.separate_clusters()[..] {
+            return Err(fault(format!(
+                "This holds {} functions, each in its own cluster, starting with {} and {}. A flow is one \
+                 function. Keep one “subgraph” block and delete the others, or make a design for each.",
+                all.len(),
+                text::quoted(first),
+                text::quoted(second),
+            )));
+        }
         let count = dot.nodes.len();
         if let Some(extra) = dot.edges.get(MAX_EDGES) {
             return Err(fault_at(

@@ -24,6 +24,16 @@ fn the_example_gives_steps_from_its_labels() {
 }
 
 #[test]
+fn a_file_of_several_functions_is_refused_as_such() {
+    let main = "subgraph \"cluster_main\" { a -> b; subgraph cluster_0_1 { b -> c } }";
+    let other = "subgraph \"cluster_sum\" { d -> e }";
+    let refusal = work(&format!("digraph {{ {main} {other} }}")).unwrap_err().to_string();
+    assert!(refusal.contains("2 functions") && refusal.contains("“cluster_main” and “cluster_sum”"));
+    assert!(work(&format!("digraph {{ {main} }}")).is_ok());
+    assert!(work(&format!("digraph {{ {main} {other} c -> d }}")).is_ok());
+}
+
+#[test]
 fn a_new_branch_leaves_the_other_cases_as_they_were() {
     let before = work(EXAMPLE).unwrap();
     let after = work(&EXAMPLE.replace('}', "pay -> \"It is cancelled\" [label=Cancel] }")).unwrap();

@@ -1,13 +1,20 @@
 //! A profile's cases: those of the sampling plan, and one more for each critical operation.
 
+use indexmap::IndexMap;
+
 use super::operation::Operation;
 use super::plan::Plan;
 use super::read::Profile;
 use crate::aids::states::machine::excess;
-use crate::aids::states::words::{key, title};
+use crate::aids::states::words::{SENTENCE_LIMIT, key, title};
 use crate::aids::usage::chance::Draws;
 use crate::aids::worked::Generated;
 use crate::text::quoted;
+
+const FILLED_LIMIT: usize = 2 * SENTENCE_LIMIT;
+
+/// The name and the drawn value of each input, by its key.
+type Drawn<'a> = IndexMap<&'a String, (&'a String, &'a String)>;
 
 /// The cases, or the obstacle to them.
 pub fn generate(profile: &Profile, plan: &Plan) -> Result<Vec<Generated>, String> {
@@ -34,9 +41,11 @@ fn case(profile: &Profile, index: usize, number: Option<usize>) -> Result<Genera
     let groups = profile.groups.values().zip(&operation.use_by_group);
     let group = draws("").pick(groups.map(|((name, _), weight)| (name, weight.unwrap_or(0.0))));
     let group = group.filter(|name| !name.is_empty());
-    let inputs = operation.inputs.iter().filter_map(|(key, (name, values))| {
-        Some(format!("{name}: {}", draws(key).pick(values.iter().map(|value| (value, 1.0)))?))
+    let drawn = operation.inputs.iter().filter_map(|(key, (name, values))| {
+        Some((key, (name, draws(key).pick(values.iter().map(|value| (value, 1.0)))?)))
     });
+    let drawn: Drawn = drawn.collect();
+    let inputs = drawn.values().map(|(name, value)| format!("{name}: {value}"));
     let text =
         profile.given.iter().cloned().chain(group.map(|name| format!("User group: {name}"))).chain(inputs);
     let text = text.collect::<Vec<_>>().join("\n");
@@ -45,14 +54,14 @@ fn case(profile: &Profile, index: usize, number: Option<usize>) -> Result<Genera
         title: title(&format!("{}{who} ({kind})", operation.name)),
         identity,
         text,
-        steps: steps(operation)?,
+        steps: steps(operation, &drawn)?,
         covers: vec![vec![index]],
         random: number.is_some(),
         ..Generated::default()
     })
 }
 
-fn steps(operation: &Operation) -> Result<Vec<(String, String)>, String> {
+fn steps(operation: &Operation, drawn: &Drawn) -> Result<Vec<(String, String)>, String> {
     if operation.steps.is_empty() {
         let (line, name) = (operation.line, quoted(&operation.name));
         return Err(format!(
@@ -60,8 +69,25 @@ fn steps(operation: &Operation) -> Result<Vec<(String, String)>, String> {
         ));
     }
     let step = |(line, action, result): &(usize, String, Option<String>)| match result {
-        Some(result) => Ok((action.clone(), result.clone())),
+        Some(result) => fill(action, drawn).zip(fill(result, drawn)).ok_or_else(|| {
+            format!(
+                "With its values, the step on line {line} has over {FILLED_LIMIT} characters. Shorten it."
+            )
+        }),
         None => Err(format!("Line {line} does not say what should happen. Add an “expect:” line below it.")),
     };
     operation.steps.iter().map(step).collect()
+}
+
+/// Puts each input's value in place of its name in braces, unless that makes the text too long.
+fn fill(text: &str, drawn: &Drawn) -> Option<String> {
+    let mut parts = text.split('{');
+    let mut filled = String::from(parts.next()?);
+    for part in parts {
+        match part.split_once('}').and_then(|(name, rest)| Some((drawn.get(&key(name))?.1, rest))) {
+            Some((value, rest)) => filled.extend([value, rest]),
+            None => filled.extend(["{", part]),
+        }
+    }
+    (filled.chars().count() <= FILLED_LIMIT).then_some(filled)
 }

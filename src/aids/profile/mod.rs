@@ -26,7 +26,7 @@ pub const HELP: &str = "\
 - `operation: Pay` starts an operation. Below it:
   - `rate: Staff = 5, Guests = 0.2` is how often one user does it, and `rate: 5` is the same for every group.
   - `do: …` and `expect: …` make a step. Repeat them for more.
-  - `vary: Card = debit, credit` draws one of the values for each test.
+  - `vary: Card = debit, credit` draws one of the values for each test, and `{Card}` in a step stands for it.
   - `critical: yes` adds a test of its own, which does not count towards reliability.
 - `given: …` says what must hold before every case, and `seed: 7` chooses the draws.
 - A line that starts with `#` is a comment.";

@@ -31,6 +31,21 @@ fn the_example_is_sampled_by_use_and_adds_its_critical_operation() {
 }
 
 #[test]
+fn steps_hold_the_values_that_were_drawn() {
+    let head = "tests: 9\noperation: Find\nrate: 1\n";
+    let worked =
+        work(&format!("{head}vary: Term = mug, pot\ndo: Find {{Term}}\nexpect: {{ term }} in {{this}} {{"))
+            .unwrap();
+    assert_eq!(worked.cases.len(), 9);
+    for case in worked.cases {
+        let term = case.text.strip_prefix("Term: ").unwrap();
+        assert_eq!(case.steps, [(format!("Find {term}"), format!("{term} in {{this}} {{"))]);
+    }
+    let long = format!("{head}vary: a = {}\ndo: {}\nexpect: Done", "x".repeat(200), "{a}".repeat(11));
+    assert!(work(&long).unwrap().obstacle.unwrap().contains("line 5"));
+}
+
+#[test]
 fn a_stratum_of_rare_operations_gets_its_share() {
     assert_eq!(counts(&profile(&[(0, 86), (1, 4), (1, 5), (1, 5)], 10)), [9, 0, 1, 0]);
     assert_eq!(counts(&profile(&[(0, 45), (0, 45), (1, 3), (1, 3), (1, 4)], 10)), [5, 4, 0, 0, 1]);

@@ -7,6 +7,8 @@ use super::words::listed;
 use crate::aids::worked::Worked;
 use crate::text::{counted, quoted};
 
+const MAX_NAMED: usize = 10;
+
 pub fn describe(model: &Model) -> Worked {
     let Model { machine, routes, undefined } = model;
     let (states, arcs) = (model.reached_states().count(), model.reached_transitions());
@@ -48,6 +50,7 @@ pub fn describe(model: &Model) -> Worked {
             counted(ambiguities.len(), "state-event pair")
         ));
     }
+    warn_of_lone_conditions(model, &mut worked);
     if machine.dead_ends().next().is_some() {
         worked.say(format!(
             "No transition leaves {}.",
@@ -78,4 +81,22 @@ pub fn describe(model: &Model) -> Worked {
     });
     worked.tabulate("Undefined state-event pairs", ["State", "Event", "What should happen"], rows);
     worked
+}
+
+fn warn_of_lone_conditions(Model { machine, routes, .. }: &Model, worked: &mut Worked) {
+    let lone = machine.alternatives().filter(|group| group.len() == 1).flatten();
+    let mut lone =
+        lone.filter(|arc| routes.reach(arc.from)).filter_map(|arc| Some((arc, arc.note.as_ref()?)));
+    for (arc, condition) in lone.by_ref().take(MAX_NAMED) {
+        worked.warn(format!(
+            "Line {}: No case tries {} in {} when {} does not hold. Add a transition with the opposite condition.",
+            arc.line.number,
+            quoted(&arc.event),
+            quoted(&machine.states[arc.from]),
+            quoted(condition),
+        ));
+    }
+    if let more @ 1.. = lone.count() {
+        worked.warn(format!("The same goes for {}.", counted(more, "more transition")));
+    }
 }

@@ -39,16 +39,21 @@ impl Machine<'_> {
         Diagram { nodes: self.states.values().cloned().collect(), edges: edges.collect(), ends }
     }
 
-    /// The groups of transitions that have a state and an event in common, and that no conditions tell apart.
-    pub fn ambiguities(&self) -> Vec<Vec<&Transition<'_>>> {
+    /// The groups of transitions that have a state and an event in common.
+    pub fn alternatives(&self) -> impl Iterator<Item = Vec<&Transition<'_>>> {
         let mut groups = IndexMap::<_, Vec<_>>::new();
         for transition in &self.transitions {
             groups.entry((transition.from, key(&transition.event))).or_default().push(transition);
         }
+        groups.into_values()
+    }
+
+    /// The alternatives that no conditions tell apart.
+    pub fn ambiguities(&self) -> Vec<Vec<&Transition<'_>>> {
         let alike = |[a, b]: &[&Transition; 2]| {
             a.action == a.event || b.action == b.event || key(&a.action) == key(&b.action)
         };
-        groups.into_values().filter(|group| group.array_windows().any(alike)).collect()
+        self.alternatives().filter(|group| group.array_windows().any(alike)).collect()
     }
 
     /// A step that should leave the system in `state`.

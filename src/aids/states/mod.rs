@@ -24,7 +24,7 @@ use crate::text::quoted;
 pub const EXAMPLE: &str = include_str!("example.txt");
 pub const HELP: &str = "\
 - `closed -> open: Push / The door swings open` is a transition: two states, the event, and what should happen.
-- `Push [the bolt is drawn]` gives an event a condition.
+- `Push [the bolt is drawn]` gives an event a condition. Add another transition for when it does not hold.
 - `cover: states`, `transitions` (the default) or `pairs` chooses what the cases cover.
 - `start: closed` names the first state, which is otherwise that of the first transition.
 - `given: …` says what must hold before every case.

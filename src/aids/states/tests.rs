@@ -22,6 +22,15 @@ fn the_door_has_a_case_for_each_transition_and_undefined_event() {
 }
 
 #[test]
+fn a_condition_with_no_alternative_is_warned_of() {
+    let model = "draft -> live: Approve [is editor]\notherwise: skip";
+    let warning = |model: &str| work(model).unwrap().remarks.into_iter().find(|remark| remark.warns);
+    let text = warning(model).unwrap().text;
+    assert!(text.starts_with("Line 1: No case tries “Approve” in “draft” when “is editor” does not hold."));
+    assert!(warning(&format!("{model}\ndraft -> draft: approve [is not editor]")).is_none());
+}
+
+#[test]
 fn cases_survive_moved_lines_and_a_new_state() {
     let lines = EXAMPLE.lines().rev().chain(["OPEN->jammed :Kick/It sticks"]);
     let changed = work(&lines.collect::<Vec<_>>().join("\r\n")).unwrap().cases;

@@ -1,5 +1,6 @@
 //! Decision tables: which combinations no rule covers, and which ones several do.
 
+pub mod examples;
 pub mod findings;
 pub mod independence;
 pub mod reduction;

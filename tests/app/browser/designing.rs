@@ -78,10 +78,13 @@ fn three_reviewers_take_an_inspection_to_a_decision() {
             .click("REV-1")
             .sees("A refund is paid back.")
             .sees("None yet.");
-        browser.fill("Where", "R: Text").fill("What is wrong", finding).click("Note it").sees("Take it back");
         browser
             .fill("Minutes that it took", "20")
-            .click("I have prepared")
+            .fill("Where", "R: Text")
+            .fill("What is wrong", finding)
+            .click("Note it")
+            .sees("Take it back");
+        browser.awaits("document.activeElement.name == 'text' && document.querySelector('[name=anchor]').value == 'R: Text'").click("I have prepared")
             .awaits("document.querySelector('[name=minutes]').value == ''");
     }
     let (moderator, page) = (&reviewers[0], world.site.url("/p/p/inspections/REV-1"));
@@ -91,7 +94,7 @@ fn three_reviewers_take_an_inspection_to_a_decision() {
         .fill("Finding 3 repeats", "1")
         .click("Merge finding 3")
         .sees("Repeats 1")
-        .sees("2 defects found");
+        .sees("too little overlap");
     moderator
         .fill("Minutes of the meeting", "30")
         .click("End the meeting")
@@ -102,6 +105,12 @@ fn three_reviewers_take_an_inspection_to_a_decision() {
         .click("Resolve finding 1")
         .sees("Put right: Named the card");
     author.fill("Minutes of rework", "10").click("The rework is done").sees("checks the rework");
-    moderator.open(&page).fill("Decision", "Accept after").click("Decide").sees("As evidence for the case");
+    moderator.open(&page).script("window.confirm = () => true");
+    moderator
+        .sees("nothing under review has a new revision")
+        .fill("Why", "The card is named")
+        .fill("Decision", "Accept after")
+        .click("Decide")
+        .sees("As evidence for the case");
     moderator.click("Review report").sees("Accept after rework").sees("3 person-hours");
 }
