@@ -20,13 +20,16 @@ pub fn same(a: &str, b: &str) -> bool {
 
 /// Text of many lines, with the line ends of a browser's form made plain.
 pub fn prose(field: &str, text: &str) -> Result<String> {
-    let text = text.replace("\r\n", "\n");
-    checked(field, text.trim_start_matches('\n').trim_end(), PROSE_LIMIT)
+    checked(field, with_line_feeds(text).trim_start_matches('\n').trim_end(), PROSE_LIMIT)
 }
 
 /// The same, but every line keeps its number.
 pub fn code(field: &str, text: &str) -> Result<String> {
-    checked(field, text.trim_start_matches('\u{feff}').replace("\r\n", "\n").trim_end(), PROSE_LIMIT)
+    checked(field, with_line_feeds(text.trim_start_matches('\u{feff}')).trim_end(), PROSE_LIMIT)
+}
+
+fn with_line_feeds(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// Markdown that shows some text just as it is.
@@ -188,6 +191,11 @@ mod tests {
     fn cutting_keeps_both_ends_within_the_limit() {
         assert_eq!(cut_middle("äbcdefghiö", 7, "…"), "äbc…hiö");
         assert_eq!(cut_middle("äöüäöüä", 7, "…"), "äöüäöüä");
+    }
+
+    #[test]
+    fn code_keeps_its_lines_however_they_end() {
+        assert_eq!(code("model", "\u{feff}\ra\r\nb\rc\n").unwrap(), "\na\nb\nc");
     }
 
     #[test]

@@ -11,10 +11,11 @@ pub struct Line<'a> {
     pub text: &'a str,
 }
 
-/// Those that are neither blank nor comments. Each keeps its indent, since a pasted row can start with an empty cell.
+/// Those that are not blank, comments or Markdown's fences. Each keeps its indent, since a pasted row can start with an empty cell.
 pub fn lines(model: &str) -> impl Iterator<Item = Line<'_>> {
     let all = model.lines().zip(1..).map(|(text, number)| Line { number, text: text.trim_end() });
-    all.filter(|line| !line.text.is_empty() && !line.text.trim_start().starts_with('#'))
+    let is_aside = |text: &str| text.is_empty() || text.starts_with('#') || text.starts_with("```");
+    all.filter(move |line| !is_aside(line.text.trim_start()))
 }
 
 /// A fault of the model as a whole.

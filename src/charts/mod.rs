@@ -7,6 +7,7 @@ mod scale;
 mod svg;
 
 use askama::Template;
+use base64::prelude::*;
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
@@ -121,6 +122,18 @@ impl Chart {
             let value = |series: &Series| series.at(index).map(|value| value.to_string()).unwrap_or_default();
             (point, self.series.iter().map(value).collect())
         })
+    }
+
+    /// The columns, and then the rows.
+    pub fn lines(&self) -> impl Iterator<Item = Vec<String>> {
+        let rows = self.rows().map(|(point, values)| [vec![point.label.clone()], values].concat());
+        [self.columns()].into_iter().chain(rows)
+    }
+
+    /// An address that holds the lines as CSV, for a chart that is in no panel.
+    pub fn as_csv_address(&self) -> String {
+        let csv = crate::documents::workbook::csv(self.lines()).unwrap_or_default();
+        format!("data:text/csv;base64,{}", BASE64_STANDARD.encode(csv))
     }
 
     /// The series that a reader has to tell apart.

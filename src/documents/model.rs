@@ -211,10 +211,7 @@ impl Block {
                 });
                 Some((caption, [columns.clone()].into_iter().chain(lines).chain(more).collect()))
             }
-            Self::Plot { chart } => {
-                let lines = chart.rows().map(|(point, values)| [vec![point.label.clone()], values].concat());
-                Some((&chart.title, [chart.columns()].into_iter().chain(lines).collect()))
-            }
+            Self::Plot { chart } => Some((&chart.title, chart.lines().collect())),
             _ => None,
         }
     }

@@ -1,5 +1,7 @@
 //! Shared steps, data sets, measurements, and restoring revisions.
 
+use base64::prelude::*;
+
 use crate::support::*;
 
 fn with_case(fields: Value) -> World {
@@ -89,7 +91,11 @@ fn a_measured_value_decides_the_outcome_and_is_charted_across_builds() {
         [world.column("/cases/C/measurements", "build"), world.column("/cases/C/measurements", "value")],
         [["1", "2"], ["300.0", "300.5"]]
     );
-    assert!(world.pages().get("/cases/C").contains("Outside its limits 300.5"));
+    let page = world.pages().get("/cases/C");
+    assert!(page.contains("Outside its limits 300.5"));
+    let csv = page.split("data:text/csv;base64,").nth(1).unwrap().split('"').next().unwrap();
+    let csv = String::from_utf8(BASE64_STANDARD.decode(csv).unwrap()).unwrap();
+    assert!(csv.lines().count() == 3 && csv.lines().last().unwrap().contains("300.5"), "{csv}");
 }
 
 #[test]

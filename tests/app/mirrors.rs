@@ -51,6 +51,7 @@ fn a_critical_bug_in_any_service_reaches_the_gate_and_a_repeat_changes_nothing()
             [&project.get("/incidents/INC-2")["severity"], &project.get("/incidents/INC-5/issue")["key"]],
             ["major", &tracker.cite(5)]
         );
+        assert_eq!(project.get("/incidents/INC-1")["found_on"], "2026-02-27", "{service}");
         expect(&project, INCIDENTS, "unmet", "1 open, not counting 3 with no severity");
         let before = project.instant();
         assert_eq!(project.post(&sync, Value::Null), json!({"created": 0, "updated": 0}));

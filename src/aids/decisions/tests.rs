@@ -43,6 +43,7 @@ fn what_surrounds_a_pasted_table_changes_no_case() {
     let clean = "A | then Go | Stop\ny | x |\nn | | x";
     for model in [
         &format!("Our rules, 2030\n{clean}"),
+        &format!("```text\n{clean}\n```"),
         "Our rules\t\t\nA\tthen Go\tStop\ny\tY\tN\nn\tno\tyes",
         "#\tA\tthen Go\tStop\n1\ty\tx\n# 9\ty\t\tx\n2\tn\t\tx",
         "Our rules\nConditions\tR1\tR2\nA\ty\tn\nActions\t\t\nGo\tx\nStop\t\tx",

@@ -117,15 +117,18 @@ fn describe(service: &str, number: usize, issue: &Issue) -> Value {
     match service {
         "github" => json!({
             "id": id, "number": number, "title": title, "body": text, "labels": [{"name": label}], "updated_at": time + "Z",
+            "created_at": "2026-02-27T09:00:00Z",
             "state": if *closed { "closed" } else { "open" },
             "state_reason": closed.then_some(if *declined { "not_planned" } else { "completed" }),
         }),
         "gitlab" => json!({
             "id": id, "iid": number, "title": title, "description": text, "labels": [label], "severity": "UNKNOWN",
             "state": if *closed { "closed" } else { "opened" }, "moved_to_id": null, "updated_at": time + ".081Z",
+            "created_at": "2026-02-27T09:00:00.081Z",
         }),
         _ => json!({"id": id.to_string(), "key": format!("SHOP-{number}"), "fields": {
             "summary": title, "description": text, "labels": [], "priority": {"name": label}, "updated": time + ".000+0100",
+            "created": "2026-02-27T10:00:00.000+0100",
             "status": {"name": "Anything", "statusCategory": {"key": if *closed { "done" } else { "indeterminate" }}},
             "resolution": closed.then(|| json!({"name": if *declined { "Won't Do" } else { "Done" }})),
         }}),
