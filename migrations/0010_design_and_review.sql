@@ -8,7 +8,9 @@ CREATE TABLE generated_cases (
     case_id integer NOT NULL,
     -- What the model last gave each field. Where the case differs, a person has edited it.
     base json NOT NULL,
-    -- Whether it was archived because the model no longer had it.
+    -- What the model said at the last generating. It differs from `base` in a conflict.
+    latest json NOT NULL,
+    -- Whether it was archived or released because the model no longer had it.
     retired boolean NOT NULL,
     PRIMARY KEY (project_id, design_id, case_id),
     FOREIGN KEY (project_id, design_id) REFERENCES items

@@ -279,6 +279,7 @@ pub async fn remove(access: &Access, id: i32, purge: bool) -> Result<()> {
     .fetch_optional(change.db())
     .await?
     .ok_or_else(|| missing(id))?;
+    crate::inspections::evidence::overrule(&mut change, |subject| subject.attachment() == Some(id)).await?;
     let (action, verb) =
         if purge { ("attachment.purge", "Purged") } else { ("attachment.remove", "Removed") };
     change

@@ -4,7 +4,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::Modelled;
-use super::generate::Step;
+use super::steps::Step;
 use crate::error::Result;
 use crate::projects::Access;
 use crate::text::{self, counted};

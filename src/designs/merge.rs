@@ -62,6 +62,11 @@ pub fn is_edited(base: &Content, current: &Content) -> bool {
     FIELDS.iter().any(|field| base.0.get(*field) != current.0.get(*field))
 }
 
+/// Whether a tester would do or expect something else.
+pub fn tests_otherwise(one: &Content, other: &Content) -> bool {
+    ["steps", "data"].iter().any(|field| one.0.get(*field) != other.0.get(*field))
+}
+
 pub struct Merged {
     pub content: Content,
     /// A field in conflict keeps its old base, so that it is pointed out until someone has seen to it.

@@ -6,6 +6,7 @@ pub mod generate;
 mod merge;
 pub mod pages;
 mod renames;
+mod steps;
 mod uses;
 
 use std::sync::Arc;

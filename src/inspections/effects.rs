@@ -66,7 +66,7 @@ pub async fn carry_out(
             let is_advised_against =
                 measures::of(progress, None)?.is_some_and(|measures| measures.reinspect == Some(true));
             if decision == Decision::Reinspect {
-                change.unsettles(progress.subjects.iter().filter_map(|subject| Some(subject.item?.0)));
+                evidence::overrule(change, |subject| subject.is_among(&progress.subjects)).await?;
             } else if text.is_empty()
                 && (is_advised_against || progress.findings.iter().any(Finding::is_open))
             {

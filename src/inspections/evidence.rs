@@ -1,7 +1,7 @@
 //! A review as a case's result, and what becomes of that when the review no longer speaks.
 
 use super::progress::{Event, Progress};
-use super::subjects;
+use super::subjects::{self, Subject};
 use crate::changes::Change;
 use crate::comments::{self, NewComment};
 use crate::error::{Error, Result};
@@ -12,7 +12,7 @@ use crate::links;
 use crate::results::Outcome;
 use crate::runs::by_hand::{self, Recording};
 
-/// From a case to each item whose review gave it a pass.
+/// From a case to the review that gave it a pass, and to each item reviewed.
 const RESTS_ON: &str = "rests_on";
 
 /// Makes the run, with a pass of its one case.
@@ -32,13 +32,11 @@ pub async fn record(change: &mut Change<'_>, item: &Item, progress: &Progress, r
             changed.join(", ")
         )));
     }
-    let is_shared = |other: &Progress| {
-        other.subjects.iter().any(|theirs| progress.subjects.iter().any(|own| own.name == theirs.name))
-    };
+
     let overrules = |other: &Progress| {
         !other.is_accepted()
             && other.decided.map(|(_, at)| at) > progress.decided.map(|(_, at)| at)
-            && is_shared(other)
+            && other.subjects.iter().any(|theirs| theirs.is_among(&progress.subjects))
     };
     if super::load(change.db(), project, None, i64::MAX).await?.values().any(overrules) {
         return Err(Error::Conflict(
@@ -69,10 +67,20 @@ pub async fn record(change: &mut Change<'_>, item: &Item, progress: &Progress, r
         ..Recording::default()
     };
     by_hand::record_in_new_run(change, &run, recording).await?;
-    let grounds = progress.decided_on.iter().filter_map(|subject| Some((case.id, subject.item?.0)));
-    let grounds = grounds.filter(|(case, subject)| case != subject);
+    let grounds = progress.decided_on.iter().filter_map(|subject| Some(subject.item?.0)).chain([item.id]);
+    let grounds = grounds.filter(|ground| *ground != case.id).map(|ground| (case.id, ground));
     links::store::make(change, RESTS_ON, &Vec::from_iter(grounds)).await?;
     Ok(Event::Recorded { case: case.key, run })
+}
+
+/// Says that no review so far of such a subject speaks any more.
+pub async fn overrule(change: &mut Change<'_>, is_meant: impl Fn(&Subject) -> bool) -> Result<()> {
+    let project = change.project_id();
+    let reviews = super::load(change.db(), project, None, i64::MAX).await?;
+    change.unsettles(
+        reviews.iter().filter(|(_, review)| review.decided_on.iter().any(&is_meant)).map(|(id, _)| *id),
+    );
+    Ok(())
 }
 
 /// Gives each case that rests on one of these items a substantive revision, which is what makes its passes stale.
@@ -107,7 +115,7 @@ pub async fn lapse(change: &mut Change<'_>, unsettled: &[i32]) -> Result<()> {
         let keys = Vec::from_iter(broken.map(|link| link.key.as_str())).join(", ");
         store::revise(change, Kind::Case, &[(&case, case.content.0.clone())], Weight::Substantive).await?;
         let text = format!(
-            "Revision {} makes its passes stale: the review of {keys} that they rest on no longer holds.",
+            "Revision {} makes its passes stale: the review that they rest on no longer holds. See {keys}.",
             case.revision + 1
         );
         comments::add_within(change, &case, &NewComment { text, anomaly: false }).await?;

@@ -66,6 +66,15 @@ pub fn passages(kind: Kind, key: &str, content: &Content) -> Result<Vec<(String,
 }
 
 impl Subject {
+    pub fn is_among(&self, others: &[Self]) -> bool {
+        others.iter().any(|other| other.name == self.name)
+    }
+
+    /// Its id, if it is an attachment.
+    pub fn attachment(&self) -> Option<i32> {
+        self.path.as_ref()?.strip_prefix("/attachments/")?.parse().ok()
+    }
+
     fn of_item(item: &Item) -> Result<Self> {
         item.require_active()?;
         Ok(Self {
@@ -93,7 +102,7 @@ pub async fn named(
     }
     for key in keys {
         let subject = Subject::of_item(&store::get(access.project_id(), change.db(), None, key).await?)?;
-        all.extend(all.iter().all(|known| known.name != subject.name).then_some(subject));
+        all.extend((!subject.is_among(&all)).then_some(subject));
     }
     let address = text::line("address", address.unwrap_or_default(), text::TITLE_LIMIT)?;
     if let Some(id) = pictures::attachment(access, &address) {
@@ -131,6 +140,13 @@ pub async fn as_they_are(db: &mut PgConnection, project: i32, subjects: &[Subjec
         &Vec::from_iter(subjects.iter().filter_map(|subject| Some(subject.item?.0))),
     )
     .await?;
+    let removed = sqlx::query_scalar!(
+        "SELECT id FROM attachments WHERE project_id = $1 AND id = ANY($2) AND until IS NOT NULL",
+        project,
+        &Vec::from_iter(subjects.iter().filter_map(Subject::attachment))
+    )
+    .fetch_all(db)
+    .await?;
     let renewed = |subject: &Subject| match items
         .iter()
         .find(|item| subject.item.is_some_and(|(id, _)| id == item.id))
@@ -138,6 +154,9 @@ pub async fn as_they_are(db: &mut PgConnection, project: i32, subjects: &[Subjec
         Some(item) if !item.archived => Subject::of_item(item),
         Some(item) => {
             Ok(Subject { version: ARCHIVED.into(), item: Some((item.id, item.revision)), ..subject.clone() })
+        }
+        None if subject.attachment().is_some_and(|id| removed.contains(&id)) => {
+            Ok(Subject { version: ARCHIVED.into(), ..subject.clone() })
         }
         None => Ok(subject.clone()),
     };

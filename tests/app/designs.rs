@@ -131,6 +131,8 @@ fn cases_that_the_model_loses_are_archived_unless_edited_and_come_back_with_thei
     world.edit("/designs/D", json!({"model": TABLE}));
     assert_eq!(generate(&world, json!({})), ["declined TC-1", "unchanged TC-2", "restored TC-3"]);
     assert_eq!(world.column("/cases", "key"), ["TC-2", "TC-3"]);
+    world.delete("/cases/TC-2");
+    assert_eq!(generate(&world, json!({}))[1], "declined TC-2");
 }
 
 #[test]
@@ -143,6 +145,29 @@ fn a_rename_in_the_model_keeps_each_key_and_its_failure() {
     assert_eq!(
         (goals(&world, ""), generate(&world, json!({}))[1].as_str()),
         ("failed 1, not_run 2".into(), "unchanged TC-2")
+    );
+}
+
+#[test]
+fn a_persons_own_steps_keep_no_pass_when_the_model_moves_on_and_never_stand_for_another_rule() {
+    let world = with_design("decision_table", TABLE);
+    generate(&world, json!({}));
+    world.edit("/cases/TC-2", json!({"title": "Mine", "steps": [{"action": "My way", "expected": "2.00"}]}));
+    let run = text(&world.post("/designs/D/runs", json!({}))["key"]);
+    ["TC-1", "TC-2", "TC-3"].iter().for_each(|case| drop(world.record(&run, case, "passed")));
+    generate(&world, json!({}));
+    assert_eq!(world.verdicts("")["R"], "passed");
+    world.edit("/designs/D", json!({"model": TABLE.replace("2.00", "9.00")}));
+    for _ in 0..2 {
+        assert_eq!(generate(&world, json!({}))[1], "conflict TC-2");
+        assert_eq!(world.verdicts("")["R"], "stale");
+        assert_eq!(world.get("/cases/TC-2")["revision"], 3);
+    }
+    world.edit("/designs/D", json!({"model": TABLE.replace("no | yes", "no | huge")}));
+    let effects = generate(&world, json!({}));
+    assert!(
+        effects.contains(&"created TC-4".into()) && effects.contains(&"released TC-2".into()),
+        "{effects:?}"
     );
 }
 

@@ -190,10 +190,12 @@ fn an_inspection_goes_from_merged_findings_to_rates_a_decision_and_a_verdict() {
 }
 
 /// Another inspection by the same team, in which nothing is found.
-fn inspect(team: &Team, key: &str, subject: &str, decision: &str) -> impl Fn(Value) -> Reply + use<> {
+fn inspect(team: &Team, key: &str, subjects: &Value, decision: &str) -> impl Fn(Value) -> Reply + use<> {
     team.world.add("inspections", key, json!({}));
     let (path, moderator) = (format!("/inspections/{key}/progress"), team.reviewers[0].clone());
-    moderator.post(&path, json!({"action": "include", "keys": [subject]}));
+    let mut include = subjects.clone();
+    include["action"] = json!("include");
+    moderator.post(&path, include);
     for (name, role) in [("author", "author"), ("mod", "moderator"), ("one", "inspector")] {
         moderator.post(
             &path,
@@ -219,21 +221,35 @@ fn a_pass_from_a_review_turns_stale_when_its_subject_changes_is_archived_or_must
     let team = begun();
     let (world, record) = (&team.world, json!({"action": "record", "case": "C"}));
     world.add("designs", "D", json!({}));
-    let spoilers: [&dyn Fn(); 3] = [
-        &|| drop(world.edit("/designs/D", json!({"text": "Changed"}))),
-        &|| drop(inspect(&team, "AGAIN", "D", "reinspect")),
-        &|| world.delete("/designs/D"),
+    world.upload("/designs/D/attachments?filename=drawing.txt", "a").ok();
+    let (design, itself) = (json!({"keys": ["D"]}), json!({"keys": ["C"]}));
+    let (file, address) = (
+        json!({"address": "/p/p/attachments/1"}),
+        json!({"address": "https://example.test/code", "version": "1"}),
+    );
+    let again =
+        |key: &str, subjects: &Value| drop(inspect(&team, &format!("{key}-AGAIN"), subjects, "reinspect"));
+    type Spoiler<'a> = &'a dyn Fn(&str, &Value);
+    let spoilers: [(&Value, Spoiler); 7] = [
+        (&design, &|_, _| drop(world.edit("/designs/D", json!({"text": "Changed"})))),
+        (&design, &again),
+        (&itself, &again),
+        (&address, &again),
+        (&file, &|_, _| world.delete("/attachments/1")),
+        (&design, &|key, _| world.delete(&format!("/inspections/{key}"))),
+        (&design, &|_, _| world.delete("/designs/D")),
     ];
-    for (number, spoil) in spoilers.into_iter().enumerate() {
-        let act = inspect(&team, &format!("I{number}"), "D", "accept");
+    for (number, (subjects, spoil)) in spoilers.into_iter().enumerate() {
+        let key = format!("I{number}");
+        let act = inspect(&team, &key, subjects, "accept");
         act(record.clone()).ok();
-        world.edit("/cases/C", json!({"tags": [format!("t{number}")]}));
-        assert_eq!(world.verdicts("")["R"], "passed");
-        spoil();
-        assert_eq!(world.verdicts("")["R"], "stale");
-        act(record.clone()).refused(409, "no longer speaks");
+        world.edit("/cases/C", json!({"tags": [&key]}));
+        assert_eq!(world.verdicts("")["R"], "passed", "{key}");
+        spoil(&key, subjects);
+        assert_eq!(world.verdicts("")["R"], "stale", "{key}");
+        assert_eq!(act(record.clone()).status, 409, "{key}");
     }
-    assert!(world.column("/cases/C/comments", "text")[0].contains("the review of D"));
+    assert!(world.column("/cases/C/comments", "text")[0].ends_with("no longer holds. See D."));
 }
 
 #[test]
