@@ -55,3 +55,24 @@ fn malformed_input_and_strangers_are_refused() {
     let stranger = Api { token: String::new(), ..world.admin.clone() };
     stranger.call("POST", "/methods/availability", json!({"uptime": 1, "repairs": []})).refused(401, "");
 }
+
+#[test]
+fn a_queue_of_calculations_holds_up_no_other_request() {
+    let world = World::new();
+    world.add("requirements", "R", json!({}));
+    let parameters = Value::from_iter((0..13).map(|number| (format!("p{number}"), json!(["a", "b", "c"]))));
+    let (input, (answered, answers)) =
+        (json!({"strength": 2, "parameters": parameters}), std::sync::mpsc::channel());
+    let queued = 12 * std::thread::available_parallelism().unwrap().get();
+    std::thread::scope(|scope| {
+        for _ in 0..queued {
+            let (api, input, answered) = (world.admin.clone(), input.clone(), answered.clone());
+            scope.spawn(move || answered.send(api.call("POST", "/methods/covering-array", input).status));
+        }
+        assert_eq!(answers.recv(), Ok(200));
+        // A workbook is heavy work too, of the other queue.
+        assert_eq!(world.call("GET", "/matrix?format=xlsx", Value::Null).status, 200);
+        let overtaken = queued - 1 - answers.try_iter().count();
+        assert!(overtaken > queued / 4, "only {overtaken} of {queued} were still waiting");
+    });
+}
