@@ -67,6 +67,11 @@ pub fn tests_otherwise(one: &Content, other: &Content) -> bool {
     ["steps", "data"].iter().any(|field| one.0.get(*field) != other.0.get(*field))
 }
 
+/// Whether the model has changed more than a title since `latest`, to something that the case does not say.
+pub fn overtakes(latest: &Content, current: &Content, new: &Content) -> bool {
+    FIELDS[1..].iter().any(|field| [latest, current].iter().all(|old| old.0.get(*field) != new.0.get(*field)))
+}
+
 pub struct Merged {
     pub content: Content,
     /// A field in conflict keeps its old base, so that it is pointed out until someone has seen to it.

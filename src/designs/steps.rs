@@ -70,8 +70,7 @@ impl Known {
             place: Some(place),
             is_noted: !self.retired
                 && (&self.identity, &self.latest, &self.base) == (&identity, &new, &merged.base),
-            is_overtaken: merge::tests_otherwise(&self.latest, &new)
-                && merge::tests_otherwise(&case.content, &new),
+            is_overtaken: merge::overtakes(&self.latest, &case.content, &new),
             case: Some(case),
             identity,
             content: merged.content,

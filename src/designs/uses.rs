@@ -34,15 +34,10 @@ pub async fn start_run(
         .filter(|step| step.place.is_some_and(|place| modelled.worked.cases[place].random == random));
     let cases: Option<Vec<String>> = wanted
         .filter(|step| step.effect != super::merge::Effect::Declined)
-        .map(|step| {
-            step.case
-                .as_ref()
-                .filter(|_| step.is_current() || step.effect == super::merge::Effect::Conflict)
-                .map(|case| case.key.clone())
-        })
+        .map(|step| step.case.as_ref().filter(|_| step.is_current()).map(|case| case.key.clone()))
         .collect();
     let cases = cases.ok_or_else(|| {
-        Error::Conflict("The model has changed since its cases were generated. Generate them first.".into())
+        Error::Conflict("The model has changed since its cases were generated. Generate them first, and settle any conflict.".into())
     })?;
     if cases.is_empty() {
         return Err(Error::field(

@@ -163,12 +163,26 @@ fn a_persons_own_steps_keep_no_pass_when_the_model_moves_on_and_never_stand_for_
         assert_eq!(world.verdicts("")["R"], "stale");
         assert_eq!(world.get("/cases/TC-2")["revision"], 3);
     }
+    world.call("POST", "/designs/D/runs", json!({})).refused(409, "settle any conflict");
     world.edit("/designs/D", json!({"model": TABLE.replace("no | yes", "no | huge")}));
     let effects = generate(&world, json!({}));
     assert!(
         effects.contains(&"created TC-4".into()) && effects.contains(&"released TC-2".into()),
         "{effects:?}"
     );
+}
+
+#[test]
+fn a_changed_precondition_makes_a_pass_stale_though_the_description_was_edited() {
+    let model = "given: power\na -> b: Push / It opens\notherwise: skip";
+    let world = with_design("state_model", model);
+    generate(&world, json!({}));
+    world.edit("/cases/TC-1", json!({"text": "With power, at the back door"}));
+    world.record(&text(&world.post("/designs/D/runs", json!({}))["key"]), "TC-1", "passed");
+    assert_eq!(world.verdicts("")["R"], "passed");
+    world.edit("/designs/D", json!({"model": model.replace("power", "no power")}));
+    assert_eq!(generate(&world, json!({})), ["conflict TC-1"]);
+    assert_eq!(world.verdicts("")["R"], "stale");
 }
 
 #[test]
