@@ -134,7 +134,8 @@ impl Chromium {
     /// Follows an entry of the menu.
     #[track_caller]
     pub fn go(&self, entry: &str) -> &Self {
-        self.awaits("document.querySelector('.more')").script("document.querySelector('.more').open = true");
+        self.awaits("document.querySelector('nav[aria-label=Main]')");
+        self.script("document.querySelector('details.more')?.setAttribute('open', '')");
         self.runtime
             .block_on(self.find(&format!("//nav[@aria-label='Main']//a[.='{entry}']")).click())
             .unwrap();
