@@ -104,8 +104,17 @@ impl Chromium {
 
     #[track_caller]
     pub fn click(&self, words: &str) -> &Self {
-        let target = self.find(&format!(r#"//*[self::a or self::button or self::summary][normalize-space(.)="{words}"] | //*[@aria-label="{words}"]"#));
-        self.runtime.block_on(target.click()).unwrap();
+        self.click_at(&format!(r#"//*[self::a or self::button or self::summary][normalize-space(.)="{words}"] | //*[@aria-label="{words}"]"#))
+    }
+
+    /// A live update can replace an element between finding and clicking it. Nothing is clicked then, so it is found again.
+    #[track_caller]
+    fn click_at(&self, xpath: &str) -> &Self {
+        let clicked = self.until(xpath, || {
+            Some(self.runtime.block_on(self.find(xpath).click()))
+                .filter(|clicked| !clicked.as_ref().is_err_and(|error| error.is_stale_element_reference()))
+        });
+        clicked.unwrap();
         self
     }
 
@@ -136,10 +145,7 @@ impl Chromium {
     pub fn go(&self, entry: &str) -> &Self {
         self.awaits("document.querySelector('nav[aria-label=Main]')");
         self.script("document.querySelector('details.more')?.setAttribute('open', '')");
-        self.runtime
-            .block_on(self.find(&format!("//nav[@aria-label='Main']//a[.='{entry}']")).click())
-            .unwrap();
-        self
+        self.click_at(&format!("//nav[@aria-label='Main']//a[.='{entry}']"))
     }
 
     #[track_caller]
