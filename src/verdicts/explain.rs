@@ -133,7 +133,7 @@ impl<'a> Explainer<'a> {
         let job = if stamp.job.is_empty() { String::new() } else { format!(", job {}", stamp.job) };
         let carried =
             if self.evaluation.is_carried_over(cell.deciding.stamp) { ", carried over" } else { "" };
-        let when = format!("{job}, {}{carried})", stamp.executed.date_time().format("%-d %b %Y"));
+        let when = format!("{job}, {}{carried})", crate::text::day(stamp.executed.date_time().date_naive()));
         let result = Reason::link(&run.key, format!("{}?case={}", Kind::Run.path(&run.key), case.key));
         let settings = graph.settings();
         let ending = match cell.verdict {

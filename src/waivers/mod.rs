@@ -204,8 +204,8 @@ pub struct Granted {
 impl Granted {
     pub fn duration(&self) -> String {
         match (self.until, self.until_next_result) {
-            (Some(day), true) => format!("its next result, or {}", day.format("%-d %b %Y")),
-            (Some(day), false) => day.format("%-d %b %Y").to_string(),
+            (Some(day), true) => format!("its next result, or {}", text::day(day)),
+            (Some(day), false) => text::day(day),
             (None, true) => "its next result".into(),
             (None, false) => "further notice".into(),
         }
